@@ -1,0 +1,139 @@
+/* A class is judged by its reference values; any other job by a plain computation, of the whole grid where
+ * that is quick and else of windows with their light cones. */
+#include <jansson.h>
+
+#include "harness/text.h"
+#include "plain.h"
+#include "platform/ranks.h"
+
+static const struct {
+    char class_name;
+    Census census;
+} references[] = {
+    {'S', {4598, UINT64_C(0x0996136ee1d8fc61), 0}},      {'W', {160929, UINT64_C(0xb471d523b190c124), 0}},
+    {'A', {11524943, UINT64_C(0x22c514d156fbd853), 0}},  {'B', {46253124, UINT64_C(0x9a944912ea98a2af), 0}},
+    {'C', {184827449, UINT64_C(0x6e909e10189c9f04), 0}}, {'D', {2957252229, UINT64_C(0x768873dc956e3100), 0}},
+};
+
+enum { WINDOWS = 4, WINDOW_SIDE = 512 };
+
+/* The whole grid is computed up to this many cell updates, which take about a second, and cells. */
+static const double most_updates[BACKEND_COUNT] = {[BACKEND_CPU] = 1e10, [BACKEND_CUDA] = 1e12};
+static const double most_cells = 1 << 30;
+
+typedef struct {
+    int count;
+    Window windows[WINDOWS];
+    Census censuses[WINDOWS];
+} Expected;
+
+static void merge_ranks(Census *censuses, int count) {
+    ranks_sum_counts((uint64_t *)censuses, (int64_t)count * CENSUS_FIELDS);
+}
+
+static bool matches(Census found, Census expected, const char *place, Verdict *verdict) {
+    if (found.population == expected.population && found.checksum == expected.checksum)
+        return true;
+    snprintf(verdict->why, sizeof verdict->why, "%s has population %llu and checksum %s, not %llu and %s",
+             place, (unsigned long long)found.population, hex_text(found.checksum).text,
+             (unsigned long long)expected.population, hex_text(expected.checksum).text);
+    return false;
+}
+
+static Window window_around(const Job *job, int64_t cell) {
+    int64_t width = min64(job->size[0], WINDOW_SIDE * max64(1, WINDOW_SIDE / job->size[1]));
+    int64_t height = min64(job->size[1], WINDOW_SIDE * max64(1, WINDOW_SIDE / job->size[0]));
+    return (Window){wrapped(cell % job->size[0] - width / 2, job->size[0]),
+                    wrapped(cell / job->size[0] - height / 2, job->size[1]), width, height};
+}
+
+/* A live cell that all ranks agree on, or cell 0. */
+static int64_t some_live_cell(Run *run, int buffer) {
+    Grid grid = life_grid(run, buffer);
+    int64_t cell;
+    life_census(run, &grid, &cell);
+    double greatest = (double)max64(cell, 0);
+    ranks_max_reals(&greatest, 1);
+    return (int64_t)greatest;
+}
+
+/* The windows lie where the seams cross, at the centre, and on a live cell of the input and of the output. */
+static void choose_windows(Run *run, Expected *expected) {
+    const Job *job = run->job;
+    double cells = (double)job->size[0] * (double)job->size[1];
+    Window cone = life_light_cone(job, window_around(job, 0));
+    bool quick = cells <= most_cells && cells * (double)job->steps <= most_updates[run->device->backend];
+    if (quick || cells <= WINDOWS * (double)cone.width * (double)cone.height) {
+        expected->count = 1;
+        expected->windows[0] = (Window){0, 0, job->size[0], job->size[1]};
+        return;
+    }
+    expected->count = WINDOWS;
+    expected->windows[0] = window_around(job, 0);
+    expected->windows[1] = window_around(job, job->size[1] / 2 * job->size[0] + job->size[0] / 2);
+    expected->windows[2] = window_around(job, some_live_cell(run, LIFE_INPUT));
+    expected->windows[3] = window_around(job, some_live_cell(run, LIFE_OUTPUT));
+}
+
+static const Expected *expected_of(Run *run) {
+    Job *job = run->job;
+    if (job->expected)
+        return job->expected;
+    Expected expected = {0};
+    choose_windows(run, &expected);
+    for (int i = job->rank; i < expected.count; i += job->ranks)
+        expected.censuses[i] = life_plain_census(run, expected.windows[i]);
+    merge_ranks(expected.censuses, expected.count);
+    Expected *kept = failed(run->error) ? NULL : host_allocate(sizeof *kept, "LIFE's reference", run->error);
+    if (kept)
+        *kept = expected;
+    job->expected = kept;
+    return kept;
+}
+
+static bool matches_plain(Run *run, Census whole, Verdict *verdict) {
+    const Expected *expected = expected_of(run);
+    if (!expected)
+        return false;
+    append(verdict->against, sizeof verdict->against, "a plain computation");
+    if (expected->count == 1)
+        return matches(whole, expected->censuses[0], "the grid", verdict);
+    append(verdict->against, sizeof verdict->against,
+           " of %d windows of %lldx%lld cells with their light cones", expected->count,
+           (long long)expected->windows[0].width, (long long)expected->windows[0].height);
+    Grid output = life_grid(run, LIFE_OUTPUT);
+    for (int i = 0; i < expected->count; i++) {
+        Window window = expected->windows[i];
+        Census found = life_window_census(run, &output, window);
+        merge_ranks(&found, 1);
+        char place[96];
+        snprintf(place, sizeof place, "the window at row %lld, column %lld", (long long)window.row,
+                 (long long)window.column);
+        if (!matches(found, expected->censuses[i], place, verdict))
+            return false;
+    }
+    return true;
+}
+
+static bool is_right(Run *run, Census whole, Verdict *verdict) {
+    for (int i = 0; i < COUNT_OF(references); i++)
+        if (references[i].class_name == run->job->class_name) {
+            append(verdict->against, sizeof verdict->against, "the reference values");
+            return matches(whole, references[i].census, "the grid", verdict);
+        }
+    return matches_plain(run, whole, verdict);
+}
+
+void life_verify(Run *run, Verdict *verdict) {
+    Grid output = life_grid(run, LIFE_OUTPUT);
+    Census whole = life_census(run, &output, NULL);
+    merge_ranks(&whole, 1);
+    verdict->result = json_pack("{sI ss}", "population", (json_int_t)whole.population, "checksum",
+                                hex_text(whole.checksum).text);
+    snprintf(verdict->remark, sizeof verdict->remark, "population %llu, checksum %s",
+             (unsigned long long)whole.population, hex_text(whole.checksum).text);
+    verdict->correct = is_right(run, whole, verdict) && !whole.strays;
+    if (whole.strays)
+        snprintf(verdict->why, sizeof verdict->why, "%llu rows have bits set past the last column",
+                 (unsigned long long)whole.strays);
+}
