@@ -7,8 +7,18 @@
 
 enum { RECORD_SCHEMA = 1 };
 
+/* Jansson's flags for a record as one line. Fifteen digits print a typed decimal as it was typed. */
+#define RECORD_FORMAT (JSON_COMPACT | JSON_REAL_PRECISION(15))
+
 /* Appends one record as one whole line, creating the file if need be. A failed write is an error. */
 bool records_append(const char *path, const json_t *record, Error *error);
 
-/* Appends to the array `records` what `path` holds: a record file, a folder of them, or an NPB log. */
+/* Is lent each record in turn; json_incref() keeps it. */
+typedef void (*RecordVisitor)(json_t *record, void *context);
+
+/* Visits what `paths` hold, each a record file, an NPB log or a folder of them. A record that stands there
+ * twice is visited once. A record file may be empty. */
+bool records_visit(char *const *paths, int count, RecordVisitor visit, void *context, Error *error);
+
+/* Appends to the array `records` what one such path holds. */
 bool records_read(const char *path, json_t *records, Error *error);
