@@ -22,18 +22,6 @@
 #define SP_RSQRT(x) (1.0 / sqrt(x))
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#define SP_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define SP_UNROLL
-#else
-#define SP_UNROLL _Pragma("GCC unroll 16")
-#endif
-
-#define FOR_COMPONENTS(m) SP_UNROLL for (int m = 0; (m) < SP_COMPONENTS; (m)++)
-#define FOR_AXES(axis) SP_UNROLL for (int axis = 0; (axis) < 3; (axis)++)
-#define FOR_WAVES(wave) SP_UNROLL for (int wave = 0; (wave) < SP_WAVES; (wave)++)
-
 #define SQRT_HALF 0.70710678118654752440
 
 typedef SP_REAL Real;
@@ -183,11 +171,6 @@ PORTABLE Five sp_add(Five u, Five r, const SpScheme *scheme) {
  *
  * Each matrix is divided by dt / 4, which makes its outermost diagonals 1. The right-hand side is left as it
  * is, so a solve returns dt / 4 times X; scheme->gain makes up for all three. */
-
-/* The matrix that a component goes with: wave 0 moves at v, wave 1 at v + c and wave 2 at v - c. */
-PORTABLE int sp_wave_of(int component) {
-    return component < 3 ? 0 : component - 2;
-}
 
 /* What a point's unknown is multiplied by in the row before its own, in its own, and in the row after. So row
  * i is (1, column[i - 1].below, column[i].diagonal, column[i + 1].above, 1). */

@@ -5,6 +5,23 @@
 
 enum { SP_COMPONENTS = 5, SP_WAVES = 3 };
 
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define SP_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SP_UNROLL
+#else
+#define SP_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+#define FOR_COMPONENTS(m) SP_UNROLL for (int m = 0; (m) < SP_COMPONENTS; (m)++)
+#define FOR_AXES(axis) SP_UNROLL for (int axis = 0; (axis) < 3; (axis)++)
+#define FOR_WAVES(wave) SP_UNROLL for (int wave = 0; (wave) < SP_WAVES; (wave)++)
+
+/* The matrix that a component goes with: wave 0 moves at v, wave 1 at v + c and wave 2 at v - c. */
+PORTABLE int sp_wave_of(int component) {
+    return component < 3 ? 0 : component - 2;
+}
+
 typedef struct {
     /* Of the operator L */
     double convection;       /* 1 / (2 h) */

@@ -1,0 +1,84 @@
+/* The initial state and the forcing term. The state's buffer first holds U*, so that L can be applied to it.
+ */
+#include "definition.h"
+
+SPAN_KERNEL(sp_write_exact, Portion) {
+    FOR_SPAN(task, span) {
+        Point point = point_in_planes(&args->grid, args->held.offset, task);
+        double s[3], u[SP_COMPONENTS];
+        coordinates_of(&args->grid, point, s);
+        FOR_COMPONENTS(m) {
+            u[m] = exact_at(m, s);
+        }
+        put(&args->state, place_in(&args->state, point), u);
+    }
+}
+
+SPAN_KERNEL(sp_write_forcing, Portion) {
+    FOR_SPAN(task, span) {
+        Point point = point_in_planes(&args->grid, args->owned.offset, task);
+        if (!is_interior(&args->grid, point))
+            continue;
+        double sum[SP_COMPONENTS] = {0};
+        add_operator(&args->grid, &args->state, point, sum);
+        FOR_COMPONENTS(m) {
+            sum[m] = -sum[m];
+        }
+        put(&args->forcing, place_in(&args->forcing, point), sum);
+    }
+}
+
+PORTABLE double initial_at(int m, const double s[3]) {
+    double product = 1;
+    FOR_AXES(d) {
+        double low[3] = {s[0], s[1], s[2]}, high[3] = {s[0], s[1], s[2]};
+        low[d] = 0;
+        high[d] = 1;
+        product *= 1 - (s[d] * exact_at(m, high) + (1 - s[d]) * exact_at(m, low));
+    }
+    return 1 - product;
+}
+
+SPAN_KERNEL(sp_write_initial, Portion) {
+    FOR_SPAN(task, span) {
+        Point point = point_in_planes(&args->grid, args->held.offset, task);
+        if (!is_interior(&args->grid, point))
+            continue;
+        double s[3], u[SP_COMPONENTS];
+        coordinates_of(&args->grid, point, s);
+        FOR_COMPONENTS(m) {
+            u[m] = initial_at(m, s);
+        }
+        put(&args->state, place_in(&args->state, point), u);
+    }
+}
+
+#if HOST_PASS
+
+Portion sp_portion_of(const Run *run) {
+    return (Portion){.grid = grid_of(run->job),
+                     .state = {run->buffers[SP_STATE], run->plan->layout},
+                     .forcing = {run->buffers[SP_FORCING], run->plan->layout},
+                     .held = sp_held_planes(run->job),
+                     .owned = sp_slab(run->job)};
+}
+
+static void clear(Run *run, const Field *field) {
+    device_fill(run->device, field->values, 0, field->layout.length * (int64_t)sizeof(double), run->error);
+}
+
+void sp_start(Run *run, const Portion *portion) {
+    int64_t plane = portion->grid.size[0] * portion->grid.size[1];
+    clear(run, &portion->state);
+    clear(run, &portion->forcing);
+    run_span(run, &sp_write_exact, portion, plane * portion->held.extent);
+    run_span(run, &sp_write_forcing, portion, plane * portion->owned.extent);
+    run_span(run, &sp_write_initial, portion, plane * portion->held.extent);
+}
+
+void sp_generate(Run *run) {
+    Portion portion = sp_portion_of(run);
+    sp_start(run, &portion);
+}
+
+#endif

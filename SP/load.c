@@ -1,0 +1,114 @@
+/* inputsp.data, which NPB reads with three list-directed READs: the steps, dt, and the three grid sizes.
+ *
+ * Each READ starts on a new line, skips blank ones and ignores the rest of its last. Blanks or one comma
+ * separate values, and "3*64" is three 64s. */
+#include <ctype.h>
+#include <string.h>
+
+#include "harness/text.h"
+#include "problem.h"
+
+#define BLANKS " \t\r\f\v"
+#define ENDS_A_VALUE BLANKS ",;/!#"
+
+enum { MOST_POINTS_LOG2 = 50 };
+
+typedef struct {
+    Lines lines;
+    const char *rest; /* of the current line */
+    char value[64];
+    int64_t repeats; /* how many more times `value` stands */
+    char what[600];  /* "path:line: the name of the value", for messages */
+} List;
+
+static void start_read(List *list) {
+    list->rest = "";
+    list->repeats = 0;
+}
+
+/* Moves to the next value, on this line or a later one. */
+static bool skip_separator(List *list, const char *name) {
+    list->rest += strspn(list->rest, BLANKS);
+    list->rest += *list->rest == ',';
+    while (list->rest[strspn(list->rest, BLANKS)] == '\0') {
+        if (!lines_next(&list->lines))
+            return lines_refuse(&list->lines, "the file ends before %s", name);
+        list->rest = list->lines.line;
+    }
+    list->rest += strspn(list->rest, BLANKS);
+    return true;
+}
+
+static bool take_repeat_count(List *list) {
+    char *star = strchr(list->value, '*');
+    if (!star)
+        return true;
+    *star = '\0';
+    if (!parse_whole(list->what, list->value, 1, INT32_MAX, &list->repeats, list->lines.error))
+        return false;
+    list->repeats--;
+    memmove(list->value, star + 1, strlen(star + 1) + 1);
+    return true;
+}
+
+static bool next_value(List *list, const char *name) {
+    bool repeated = list->repeats > 0;
+    if (!repeated && !skip_separator(list, name))
+        return false;
+    snprintf(list->what, sizeof list->what, "%s:%lld: %s", list->lines.path, (long long)list->lines.number,
+             name);
+    if (repeated) {
+        list->repeats--;
+        return true;
+    }
+    size_t length = strcspn(list->rest, ENDS_A_VALUE);
+    if (length == 0)
+        return lines_refuse(&list->lines, "expected %s before '%c'", name, *list->rest);
+    if (length >= sizeof list->value)
+        return lines_refuse(&list->lines, "%s is too long to be a number", name);
+    memcpy(list->value, list->rest, length);
+    list->value[length] = '\0';
+    list->rest += length;
+    return take_repeat_count(list);
+}
+
+static bool read_steps(List *list, Job *job) {
+    start_read(list);
+    return next_value(list, "the number of steps") &&
+           parse_whole(list->what, list->value, 1, INT32_MAX, &job->steps, list->lines.error);
+}
+
+static bool read_dt(List *list, Job *job) {
+    start_read(list);
+    if (!next_value(list, "dt"))
+        return false;
+    if (list->rest[0] == ',' && isdigit((unsigned char)list->rest[1]) && !strchr(list->value, '.'))
+        return lines_refuse(&list->lines, "dt has a decimal comma; write it with a point");
+    return parse_positive(list->what, list->value, &job->dt, list->lines.error);
+}
+
+static bool read_size(List *list, int64_t size[3]) {
+    static const char *const names[3] = {"the first of three grid sizes", "the second of three grid sizes",
+                                         "the third of three grid sizes"};
+    int64_t room = INT64_C(1) << MOST_POINTS_LOG2;
+    start_read(list);
+    for (int axis = 0; axis < 3; axis++) {
+        if (!next_value(list, names[axis]) ||
+            !parse_whole(list->what, list->value, SP_LEAST_SIZE, INT32_MAX, &size[axis], list->lines.error))
+            return false;
+        room /= size[axis];
+    }
+    return room > 0 || lines_refuse(&list->lines, "the grid has more than 2^%d points", MOST_POINTS_LOG2);
+}
+
+bool sp_load(Job *job, const Sources *sources, Error *error) {
+    List list = {0};
+    int64_t size[3];
+    if (!lines_open(&list.lines, sources->files[0], error))
+        return false;
+    bool complete = read_steps(&list, job) && read_dt(&list, job) && read_size(&list, size);
+    lines_close(&list.lines);
+    if (complete && !sources->size_given)
+        memcpy(job->size, size, sizeof size);
+    return complete;
+}
