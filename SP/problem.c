@@ -17,6 +17,7 @@ static const Class classes[] = {
 };
 
 static const Variant *const variants[] = {
+    &sp_tuned_cpu,
     &sp_baseline_cpu,
 #if HAVE_CUDA
     &sp_baseline_cuda,

@@ -16,10 +16,7 @@ enum {
     SP_FORCING /* -L(U*) at the interior points, and 0 elsewhere */
 };
 
-enum {
-    SP_HALO = 2,      /* how far L reaches */
-    SP_LEAST_SIZE = 6 /* of an axis */
-};
+enum { SP_LEAST_SIZE = 6 }; /* of an axis */
 
 /* The interior planes, by their index along z, that this rank advances: 1 to n_z - 2 for a single process. */
 static inline Part sp_slab(const Job *job) {

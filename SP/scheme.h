@@ -4,6 +4,7 @@
 #include "platform/portable.h"
 
 enum { SP_COMPONENTS = 5, SP_WAVES = 3 };
+enum { SP_HALO = 2 }; /* how far L reaches */
 
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define SP_UNROLL _Pragma("unroll")

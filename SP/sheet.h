@@ -1,0 +1,33 @@
+/* What the tuned CPU variant's threads work on: a sheet, which is the points of one z (a plane) or of one y.
+ *
+ * In every field a row along x holds its five components one after another, each `pitch` elements long and
+ * with its first interior point at the start of a vector. A column is the strip of a sheet, one vector wide,
+ * that runs across its rows; a band is as many rows of a plane as a vector has lanes. */
+#pragma once
+
+#include "platform/isa.h"
+#include "scheme.h"
+
+typedef struct {
+    const SpScheme *scheme;
+    double *state, *r; /* at point 1 of row 0 */
+    const double *forcing;
+    int64_t pitch;
+    int64_t step; /* from a row to the next */
+    int64_t next; /* to the sheet that this thread takes next, for prefetching */
+    double *work; /* this thread's own: SP_WORK_VECTORS for each point of the longest line and of one more
+                     vector */
+} Sheet;
+
+/* A transposed band of U and R, two factors of each matrix, and three properties of the gas. */
+enum { SP_KEPT_VECTORS = 2 * SP_WAVES + 3, SP_WORK_VECTORS = 2 * SP_COMPONENTS + SP_KEPT_VECTORS };
+
+/* Adds the x and y terms of L to R on some bands of a plane, then does txinvr, xsolve and ninvr. */
+ISA_DECLARE(void, sp_sweep_x, (const Sheet *plane, Part bands));
+
+/* ysolve and pinvr on some columns of a plane. */
+ISA_DECLARE(void, sp_sweep_y, (const Sheet *plane, Part columns));
+
+/* On some columns of a sheet along z: zsolve, tzetar and add if `finish`; then, if `begin`, sets R to the
+ * forcing term plus the z term of L. */
+ISA_DECLARE(void, sp_sweep_z, (const Sheet *sheet, Part columns, bool finish, bool begin));
