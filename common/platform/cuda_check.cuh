@@ -1,9 +1,11 @@
 /* Checking of CUDA runtime calls. */
 #pragma once
 
-#include <cuda_runtime.h>
+#include <cuda_runtime_api.h>
 
 #include "platform/device.h"
+
+BEGIN_C
 
 /* True if `status` is success; otherwise sets the error, naming `action` and the cause. */
 bool cuda_succeeded(cudaError_t status, const char *action, Error *error);
@@ -13,3 +15,5 @@ bool cuda_succeeded(cudaError_t status, const char *action, Error *error);
 static inline cudaStream_t stream_of(const Device *device) {
     return (cudaStream_t)device->stream;
 }
+
+END_C

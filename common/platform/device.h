@@ -18,15 +18,18 @@ typedef struct {
 
     /* CPU */
     int64_t l1_bytes, l2_bytes; /* of one core */
+    Short why;                  /* the reason for running on the CPU, if nobody asked for it */
 
     /* CUDA */
     int index;
-    int architecture;         /* 90 for sm_90 */
+    int architecture;         /* that the code in use was compiled for: 90 for sm_90 */
+    int capability;           /* of the GPU itself */
     int threads_per_unit;     /* resident threads of a multiprocessor */
     int64_t shared_per_block; /* the most that a kernel can ask for */
     int64_t shared_per_unit;
     int clock_mhz, memory_clock_mhz;
-    char uuid[48], bus_id[24];
+    char uuid[48], bus_id[24], driver[64];
+    int64_t memory_bytes;
     void *stream; /* the cudaStream_t that all work goes to */
 } Device;
 

@@ -26,4 +26,25 @@ typedef struct {
 void ranks_exchange(const Device *device, const Message *sends, int send_count, const Message *receives,
                     int receive_count, Error *error);
 
+/* ---- For commands ---- */
+
+/* Joins the other ranks, if a launcher started several. A build without MPI refuses to be one of several. */
+bool ranks_start(Error *error);
+
+/* Prints the error, once for all ranks, and returns the exit code. Ends the whole job if others go on. */
+ExitCode ranks_finish(const Error *error);
+
+/* While `alone`, every call here acts as if this rank were the only one. */
+void ranks_go_alone(bool alone);
+
+typedef struct {
+    int index, count;
+} Peers;
+
+/* Collective: this rank's place among those on its node that give the same key. */
+Peers ranks_on_node(const char *key);
+
+/* Collective: on rank 0, everyone's text joined in rank order, for free(); NULL on the others. */
+char *ranks_gather_text(const char *text);
+
 END_C
