@@ -103,3 +103,15 @@ uint64_t value_digest(const json_t *value) {
     json_object_foreach((json_t *)value, key, item) digest += text_digest(value_digest(item), key);
     return digest;
 }
+
+json_t *cut_string(const char *text) {
+    json_t *string = NULL;
+    for (size_t length = strlen(text); !string && length > 0; length--)
+        string = json_stringn(text, length);
+    return string ? string : json_string("");
+}
+
+void set_number(json_t *object, const char *key, double number) {
+    if (isfinite(number))
+        json_object_set_new(object, key, json_real(number));
+}

@@ -21,3 +21,9 @@ void append_value(char *text, size_t size, const json_t *value);
 /* Equal for values that differ only in the order of keys or in how their numbers were printed. */
 uint64_t value_digest(const json_t *value);
 uint64_t text_digest(uint64_t digest, const char *text);
+
+/* A string from text that may have been cut off inside its last character. */
+json_t *cut_string(const char *text);
+
+/* Sets a key unless the number is NaN or infinite. */
+void set_number(json_t *object, const char *key, double number);
