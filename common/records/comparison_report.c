@@ -44,13 +44,14 @@ static void add_result(Table *table, const json_t *row, RowVerdict verdict) {
     add_time(table, field_number(row, "old.seconds"));
     add_time(table, field_number(row, "new.seconds"));
     double ratio = field_number(row, "ratio");
-int decimals = ratio < 0.1 ? (int)fmin(2 - floor(log10(ratio)), 12) : 3;
-if (!isnan(ratio))
+    int decimals = ratio < 0.1 ? (int)fmin(2 - floor(log10(ratio)), 12) : 3;
+    if (!isnan(ratio))
         table_cell(table, "%.*f", decimals, ratio);
     else
         table_cell(table, "-");
     if (field(row, "high"))
-        table_cell(table, "%.*f to %.*f", decimals, field_number(row, "low"), decimals, field_number(row, "high"));
+        table_cell(table, "%.*f to %.*f", decimals, field_number(row, "low"), decimals,
+                   field_number(row, "high"));
     else
         table_cell(table, "-");
     table_cell(table, "%s", words[verdict]);

@@ -31,8 +31,9 @@ static const struct {
 enum { VALUE_TEXT = 256, DETAIL_LINES = 32 };
 
 typedef struct {
-    int64_t line;  /* of its heading; 0 if no block is open */
-    size_t margin; /* the width of what a launcher put before each line, such as "0: " */
+    int64_t line;    /* of its heading; 0 if no block is open */
+    size_t margin;   /* the width of what a launcher put before each line, such as "0: " */
+    char margin_end; /* the last character of that, by which noise is told from results */
     char name[32];
     char results[RESULT_COUNT][VALUE_TEXT];
     char details[COUNT_OF(details)][VALUE_TEXT];
@@ -194,6 +195,7 @@ static bool read_heading(Log *log, const char *line) {
         end_run(log);
     log->block.line = log->lines->number;
     log->block.margin = name > line ? (size_t)(name - line - 1) : 0;
+    log->block.margin_end = line[log->block.margin ? log->block.margin - 1 : 0];
     copy_trimmed(log->block.name, sizeof log->block.name, name, end);
     return true;
 }
@@ -201,7 +203,8 @@ static bool read_heading(Log *log, const char *line) {
 static void read_labelled(Log *log, const char *line) {
     Block *block = &log->block;
     const char *equals = strchr(line, '=');
-    if (!equals || (size_t)(equals - line) <= block->margin)
+    if (!equals || (size_t)(equals - line) <= block->margin ||
+        (block->margin && line[block->margin - 1] != block->margin_end))
         return;
     char label[32];
     copy_trimmed(label, sizeof label, line + block->margin, equals);
