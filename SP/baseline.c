@@ -200,8 +200,9 @@ static void plan_phases(Plan *plan) {
                   "SP's baseline runs in one process; use --variant tuned for %d ranks", job->ranks);
         return;
     }
-    plan->layout = sp_planar_layout(job, 1);
-    int64_t array_bytes = plan->layout.length * (int64_t)sizeof(double) / SP_COMPONENTS + BUFFER_SLACK;
+    int64_t plane = job->size[0] * job->size[1], points = plane * job->size[2];
+    plan->layout = (Layout){0, {1, job->size[0], plane, points}, SP_COMPONENTS * points};
+    int64_t array_bytes = points * (int64_t)sizeof(double);
     Offsets *offsets = PLAN_DETAIL(Offsets, plan);
     offsets->r = plan_scratch(plan, SP_COMPONENTS * array_bytes);
     offsets->near = plan_scratch(plan, SP_WAVES * array_bytes);

@@ -22,6 +22,10 @@ typedef struct {
 } Point;
 
 typedef struct {
+    Part along[3];
+} Box;
+
+typedef struct {
     double volume; /* 1 / rho */
     double v[3], q, p;
 } Flow;
@@ -35,10 +39,15 @@ static inline Grid grid_of(const Job *job) {
     return grid;
 }
 
-/* Point number `task` of the planes from `first_plane` on. */
-PORTABLE Point point_in_planes(const Grid *grid, int64_t first_plane, int64_t task) {
-    int64_t row = task / grid->size[0], plane = row / grid->size[1];
-    Point point = {{task - row * grid->size[0], row - plane * grid->size[1], first_plane + plane}};
+static inline int64_t points_in(Box box) {
+    return box.along[0].extent * box.along[1].extent * box.along[2].extent;
+}
+
+PORTABLE Point point_in(const Box *box, int64_t number) {
+    const Part *along = box->along;
+    int64_t row = number / along[0].extent, plane = row / along[1].extent;
+    Point point = {{along[0].offset + number - row * along[0].extent,
+                    along[1].offset + row - plane * along[1].extent, along[2].offset + plane}};
     return point;
 }
 
@@ -147,12 +156,13 @@ PORTABLE void add_operator(const Grid *grid, const Field *state, Point point, do
     }
 }
 
-/* U and the forcing term on some planes of a grid. */
+/* U and the forcing term on a slab of a grid, or on all of it. */
 typedef struct {
     Grid grid;
     Field state, forcing;
-    Part held;  /* the planes in memory */
-    Part owned; /* the interior ones among them that have a forcing term */
+    Box interior; /* the points that have a forcing term */
+    Box owned;    /* those, and the boundary points that go with them */
+    Box held;     /* those, and the halo */
 } Portion;
 
 /* L(U) - L(U*) at an interior point. */
@@ -168,7 +178,10 @@ typedef struct {
 
 BEGIN_C
 
-/* This rank's buffers. */
+/* The job's portion for its rank, in arrays laid out alike. */
+Portion sp_portion(const Job *job, const Device *device, double *state, double *forcing, Layout layout);
+
+/* That of a run's own buffers. */
 Portion sp_portion_of(const Run *run);
 
 /* Writes the initial state and the forcing term. */

@@ -4,7 +4,7 @@
 
 SPAN_KERNEL(sp_write_exact, Portion) {
     FOR_SPAN(task, span) {
-        Point point = point_in_planes(&args->grid, args->held.offset, task);
+        Point point = point_in(&args->held, task);
         double s[3], u[SP_COMPONENTS];
         coordinates_of(&args->grid, point, s);
         FOR_COMPONENTS(m) {
@@ -16,9 +16,7 @@ SPAN_KERNEL(sp_write_exact, Portion) {
 
 SPAN_KERNEL(sp_write_forcing, Portion) {
     FOR_SPAN(task, span) {
-        Point point = point_in_planes(&args->grid, args->owned.offset, task);
-        if (!is_interior(&args->grid, point))
-            continue;
+        Point point = point_in(&args->interior, task);
         double sum[SP_COMPONENTS] = {0};
         add_operator(&args->grid, &args->state, point, sum);
         FOR_COMPONENTS(m) {
@@ -41,7 +39,7 @@ PORTABLE double initial_at(int m, const double s[3]) {
 
 SPAN_KERNEL(sp_write_initial, Portion) {
     FOR_SPAN(task, span) {
-        Point point = point_in_planes(&args->grid, args->held.offset, task);
+        Point point = point_in(&args->held, task);
         if (!is_interior(&args->grid, point))
             continue;
         double s[3], u[SP_COMPONENTS];
@@ -55,12 +53,22 @@ SPAN_KERNEL(sp_write_initial, Portion) {
 
 #if HOST_PASS
 
+Portion sp_portion(const Job *job, const Device *device, double *state, double *forcing, Layout layout) {
+    Portion portion = {.grid = grid_of(job), .state = {state, layout}, .forcing = {forcing, layout}};
+    for (int d = 0; d < 3; d++) {
+        portion.interior.along[d] = (Part){1, job->size[d] - 2};
+        portion.owned.along[d] = portion.held.along[d] = (Part){0, job->size[d]};
+    }
+    int cut = sp_cut_axis(device);
+    portion.interior.along[cut] = sp_share(job, cut, job->rank);
+    portion.owned.along[cut] = sp_owned(job, cut, job->rank);
+    portion.held.along[cut] = sp_held(job, cut, job->rank);
+    return portion;
+}
+
 Portion sp_portion_of(const Run *run) {
-    return (Portion){.grid = grid_of(run->job),
-                     .state = {run->buffers[SP_STATE], run->plan->layout},
-                     .forcing = {run->buffers[SP_FORCING], run->plan->layout},
-                     .held = sp_held_planes(run->job),
-                     .owned = sp_slab(run->job)};
+    return sp_portion(run->job, run->device, run->buffers[SP_STATE], run->buffers[SP_FORCING],
+                      run->plan->layout);
 }
 
 static void clear(Run *run, const Field *field) {
@@ -68,12 +76,11 @@ static void clear(Run *run, const Field *field) {
 }
 
 void sp_start(Run *run, const Portion *portion) {
-    int64_t plane = portion->grid.size[0] * portion->grid.size[1];
     clear(run, &portion->state);
     clear(run, &portion->forcing);
-    run_span(run, &sp_write_exact, portion, plane * portion->held.extent);
-    run_span(run, &sp_write_forcing, portion, plane * portion->owned.extent);
-    run_span(run, &sp_write_initial, portion, plane * portion->held.extent);
+    run_span(run, &sp_write_exact, portion, points_in(portion->held));
+    run_span(run, &sp_write_forcing, portion, points_in(portion->interior));
+    run_span(run, &sp_write_initial, portion, points_in(portion->held));
 }
 
 void sp_generate(Run *run) {

@@ -3,7 +3,6 @@
 
 typedef struct {
     Portion portion;
-    int64_t first_plane;
     Norms *sums;
 } Summing;
 
@@ -11,7 +10,7 @@ SPAN_KERNEL(sp_sum_squares, Summing) {
     const Portion *portion = &args->portion;
     Norms sums = {{0}, {0}, 0};
     FOR_SPAN(task, span) {
-        Point point = point_in_planes(&portion->grid, args->first_plane, task);
+        Point point = point_in(&portion->owned, task);
         double s[3], u[SP_COMPONENTS], residual[SP_COMPONENTS] = {0};
         coordinates_of(&portion->grid, point, s);
         fetch(&portion->state, place_in(&portion->state, point), u);
@@ -35,17 +34,11 @@ SPAN_KERNEL(sp_sum_squares, Summing) {
 
 Norms sp_squares(Run *run, const Portion *portion) {
     Norms sums = {0};
-    const int64_t *size = portion->grid.size;
-    int64_t first = portion->owned.offset, stop = first + portion->owned.extent;
-
-    /* A boundary plane goes with the slab next to it. */
-    first -= first == 1;
-    stop += stop == size[2] - 1;
-    Summing summing = {*portion, first, device_allocate(run->device, sizeof sums, run->error)};
+    Summing summing = {*portion, device_allocate(run->device, sizeof sums, run->error)};
     if (!summing.sums)
         return sums;
     device_write(run->device, summing.sums, &sums, sizeof sums, run->error);
-    run_span(run, &sp_sum_squares, &summing, size[0] * size[1] * (stop - first));
+    run_span(run, &sp_sum_squares, &summing, points_in(portion->owned));
     device_read(run->device, &sums, summing.sums, sizeof sums, run->error);
     device_free(run->device, summing.sums);
     return sums;

@@ -11,7 +11,7 @@ typedef struct {
     Portion whole;
     Field r;
     double dt;
-    double *upper; /* [point of the line][KEPT_OF_A_ROW][line] */
+    double *upper; /* [point of the line][slot][KEPT_OF_A_ROW]; a worker's slot is its first line */
     int64_t first_line, lines;
 } Step;
 
@@ -30,9 +30,7 @@ PORTABLE void set(double r[SP_COMPONENTS], double r1, double r2, double r3, doub
 SPAN_KERNEL(sp_plain_rhs, Step) {
     const double b = sqrt(0.5), dt = args->dt;
     FOR_SPAN(task, span) {
-        Point point = point_in_planes(&args->whole.grid, 0, task);
-        if (!is_interior(&args->whole.grid, point))
-            continue;
+        Point point = point_in(&args->whole.interior, task);
         double r[SP_COMPONENTS], u[SP_COMPONENTS];
         residual_at(&args->whole, point, r);
         set(r, dt * r[0], dt * r[1], dt * r[2], dt * r[3], dt * r[4]);
@@ -73,13 +71,13 @@ PORTABLE void matrix_row(const Step *step, int d, int64_t i, const Speeds near[3
     row[3] += dt * cells * (near[2].w[wave] / 2 - near[2].k * cells);
 }
 
-PORTABLE double *upper_of(const Step *step, int64_t line, int64_t i, int wave, int column) {
-    return step->upper + (i * KEPT_OF_A_ROW + 2 * wave + column) * step->lines + line;
+PORTABLE double *upper_of(const Step *step, int64_t slot, int64_t i, int wave, int column) {
+    return step->upper + (i * step->lines + slot) * KEPT_OF_A_ROW + 2 * wave + column;
 }
 
 /* Gaussian elimination of a line's three matrices, leaving 1 on the diagonal. Index 0 of `upper` and `y` is
  * the row before last, and index 1 the last. */
-PORTABLE void eliminate_line(const Step *step, int64_t line, Point point, int d) {
+PORTABLE void eliminate_line(const Step *step, int64_t slot, Point point, int d) {
     double upper[2][SP_WAVES][2] = {{{0}}}, y[2][SP_COMPONENTS] = {{0}};
     Speeds near[3] = {{0, {0}}};
     for (int64_t next = 0; next < step->whole.grid.size[d]; next++) {
@@ -98,8 +96,8 @@ PORTABLE void eliminate_line(const Step *step, int64_t line, Point point, int d)
             scale[wave] = 1 / (a[2] - a[0] * older[1] - a[1] * last[0]);
             older[0] = last[0];
             older[1] = last[1];
-            *upper_of(step, line, next - 1, wave, 0) = last[0] = (a[3] - a[1] * last[1]) * scale[wave];
-            *upper_of(step, line, next - 1, wave, 1) = last[1] = a[4] * scale[wave];
+            *upper_of(step, slot, next - 1, wave, 0) = last[0] = (a[3] - a[1] * last[1]) * scale[wave];
+            *upper_of(step, slot, next - 1, wave, 1) = last[1] = a[4] * scale[wave];
         }
         fetch(&step->r, place_in(&step->r, point), r);
         FOR_COMPONENTS(m) {
@@ -137,14 +135,14 @@ PORTABLE void finish_point(const Step *step, Point point, int d, double r[SP_COM
     put(&step->r, place_in(&step->r, point), r);
 }
 
-PORTABLE void substitute_line(const Step *step, int64_t line, Point point, int d) {
+PORTABLE void substitute_line(const Step *step, int64_t slot, Point point, int d) {
     double next[SP_COMPONENTS] = {0}, beyond[SP_COMPONENTS] = {0}, x[SP_COMPONENTS];
     for (int64_t i = step->whole.grid.size[d] - 2; i > 0; i--) {
         point.index[d] = i;
         fetch(&step->r, place_in(&step->r, point), x);
         FOR_COMPONENTS(m) {
-            x[m] -= *upper_of(step, line, i, sp_wave_of(m), 0) * next[m] +
-                    *upper_of(step, line, i, sp_wave_of(m), 1) * beyond[m];
+            x[m] -= *upper_of(step, slot, i, sp_wave_of(m), 0) * next[m] +
+                    *upper_of(step, slot, i, sp_wave_of(m), 1) * beyond[m];
             beyond[m] = next[m];
             next[m] = x[m];
         }
@@ -159,8 +157,8 @@ PORTABLE void solve_lines(const Step *step, Span span, int d) {
         Point point = {{0}};
         point.index[fast] = 1 + (step->first_line + line) % width;
         point.index[slow] = 1 + (step->first_line + line) / width;
-        eliminate_line(step, line, point, d);
-        substitute_line(step, line, point, d);
+        eliminate_line(step, span.first, point, d);
+        substitute_line(step, span.first, point, d);
     }
 }
 
@@ -195,7 +193,7 @@ void sp_plain_steps(Run *run, const Portion *whole, Field r, double *upper) {
     Step step = {.whole = *whole, .r = r, .dt = job->dt};
     step.upper = upper;
     for (int64_t done = 0; done < job->steps && !failed(run->error); done++) {
-        run_span(run, &sp_plain_rhs, &step, job->size[0] * job->size[1] * job->size[2]);
+        run_span(run, &sp_plain_rhs, &step, points_in(whole->interior));
         for (int d = 0; d < 3; d++)
             for (step.first_line = 0; step.first_line < lines_along(job, d); step.first_line += step.lines) {
                 step.lines = min64(lines_along(job, d) - step.first_line, LINES_AT_ONCE);

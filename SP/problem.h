@@ -18,33 +18,44 @@ enum {
 
 enum { SP_LEAST_SIZE = 6 }; /* of an axis */
 
-/* The interior planes, by their index along z, that this rank advances: 1 to n_z - 2 for a single process. */
-static inline Part sp_slab(const Job *job) {
-    Part slab = part_of(job->size[2] - 2, job->ranks, job->rank);
-    slab.offset++;
-    return slab;
+/* Several ranks cut the grid into slabs across one axis: the one that suits the back end's kernels. */
+static inline int sp_cut_axis(const Device *device) {
+    return device->backend == BACKEND_CPU ? 1 : 2;
 }
 
-/* The planes that its buffers hold: its slab and the halo, as far as the grid goes. */
-static inline Part sp_held_planes(const Job *job) {
-    Part slab = sp_slab(job);
-    int64_t first = max64(slab.offset - SP_HALO, 0);
-    Part held = {first, min64(slab.offset + slab.extent + SP_HALO, job->size[2]) - first};
+/* A rank's share of the interior indices along an axis: 1 to n - 2 for a single process. */
+static inline Part sp_share(const Job *job, int axis, int rank) {
+    Part share = part_of(job->size[axis] - 2, job->ranks, rank);
+    share.offset++;
+    return share;
+}
+
+/* The indices that its buffers hold, if that axis is cut: its share and the halo, as far as the grid goes. */
+static inline Part sp_held(const Job *job, int axis, int rank) {
+    Part share = sp_share(job, axis, rank);
+    int64_t first = max64(share.offset - SP_HALO, 0);
+    Part held = {first, min64(share.offset + share.extent + SP_HALO, job->size[axis]) - first};
     return held;
+}
+
+/* The share, with the boundary that it touches: every index of the axis has one owner. */
+static inline Part sp_owned(const Job *job, int axis, int rank) {
+    Part share = sp_share(job, axis, rank);
+    Part owned = {share.offset - (rank == 0), share.extent + (rank == 0) + (rank == job->ranks - 1)};
+    return owned;
+}
+
+/* The first two for this rank, along z. */
+static inline Part sp_slab(const Job *job) {
+    return sp_share(job, 2, job->rank);
+}
+
+static inline Part sp_held_planes(const Job *job) {
+    return sp_held(job, 2, job->rank);
 }
 
 PORTABLE int64_t sp_index(const Layout *layout, int64_t i, int64_t j, int64_t k) {
     return layout->origin + i * layout->stride[0] + j * layout->stride[1] + k * layout->stride[2];
-}
-
-/* One array for each component of the held planes, with x fastest. Rows are padded so that each one's first
- * interior point lies at a multiple of `alignment` elements. */
-static inline Layout sp_planar_layout(const Job *job, int64_t alignment) {
-    Part held = sp_held_planes(job);
-    int64_t row = round_up(job->size[0], alignment), plane = row * job->size[1], array = plane * held.extent;
-    Layout layout = {
-        alignment - 1 - held.offset * plane, {1, row, plane, array}, SP_COMPONENTS * array + alignment};
-    return layout;
 }
 
 extern const Variant sp_baseline_cpu, sp_baseline_cuda, sp_tuned_cpu, sp_tuned_cuda;

@@ -22,12 +22,16 @@ typedef struct {
 /* A transposed band of U and R, two factors of each matrix, and three properties of the gas. */
 enum { SP_KEPT_VECTORS = 2 * SP_WAVES + 3, SP_WORK_VECTORS = 2 * SP_COMPONENTS + SP_KEPT_VECTORS };
 
+typedef void Sweep(const Sheet *sheet, Part pieces);
+
+/* Sets R to the forcing term plus the z term of L, on some columns of a sheet of one y. */
+ISA_DECLARE(void, sp_begin_z, (const Sheet *sheet, Part columns));
+
 /* Adds the x and y terms of L to R on some bands of a plane, then does txinvr, xsolve and ninvr. */
 ISA_DECLARE(void, sp_sweep_x, (const Sheet *plane, Part bands));
 
 /* ysolve and pinvr on some columns of a plane. */
 ISA_DECLARE(void, sp_sweep_y, (const Sheet *plane, Part columns));
 
-/* On some columns of a sheet along z: zsolve, tzetar and add if `finish`; then, if `begin`, sets R to the
- * forcing term plus the z term of L. */
-ISA_DECLARE(void, sp_sweep_z, (const Sheet *sheet, Part columns, bool finish, bool begin));
+/* zsolve, tzetar and add on some columns of a sheet of one y, and then sp_begin_z for the next step. */
+ISA_DECLARE(void, sp_sweep_z, (const Sheet *sheet, Part columns));

@@ -250,15 +250,19 @@ void ISA_NAME(sp_sweep_y)(const Sheet *plane, Part columns) {
               first_lanes(LANES), nothing, nothing);
 }
 
-void ISA_NAME(sp_sweep_z)(const Sheet *sheet, Part columns, bool finish, bool begin) {
+void ISA_NAME(sp_begin_z)(const Sheet *sheet, Part columns) {
     const SpScheme scheme = *sheet->scheme, damped = damped_scheme(&scheme);
+    for (int64_t column = columns.offset; column < columns.offset + columns.extent; column++)
+        add_term(&scheme, &damped, 2, column_of(sheet, sheet->state, column),
+                 column_of(sheet, sheet->forcing, column), column_of(sheet, sheet->r, column),
+                 (Part){1, scheme.size[2] - 2}, column_after(sheet, sheet->r, column));
+}
+
+void ISA_NAME(sp_sweep_z)(const Sheet *sheet, Part columns) {
     for (int64_t column = columns.offset; column < columns.offset + columns.extent; column++) {
-        Lines state = column_of(sheet, sheet->state, column), r = column_of(sheet, sheet->r, column);
-        if (finish)
-            solve(sheet, 2, state, r, first_lanes(scheme.size[0] - 2 - column * LANES),
-                  column_of(sheet, sheet->forcing, column), column_after(sheet, sheet->state, column));
-        if (begin)
-            add_term(&scheme, &damped, 2, state, column_of(sheet, sheet->forcing, column), r,
-                     (Part){1, scheme.size[2] - 2}, column_after(sheet, sheet->r, column));
+        solve(sheet, 2, column_of(sheet, sheet->state, column), column_of(sheet, sheet->r, column),
+              first_lanes(sheet->scheme->size[0] - 2 - column * LANES),
+              column_of(sheet, sheet->forcing, column), column_after(sheet, sheet->state, column));
+        ISA_NAME(sp_begin_z)(sheet, (Part){column, 1});
     }
 }

@@ -4,6 +4,7 @@
 #include "definition.h"
 #include "harness/text.h"
 #include "platform/ranks.h"
+#include "slabs.h"
 
 #define TOLERANCE 1e-8
 
@@ -75,7 +76,8 @@ static Norms plain_squares(Run *run) {
     Job alone = *run->job;
     alone.rank = 0;
     alone.ranks = 1;
-    Layout layout = sp_planar_layout(&alone, 1);
+    int64_t row = SP_COMPONENTS * alone.size[0], plane = row * alone.size[1];
+    Layout layout = {0, {SP_COMPONENTS, row, plane, 1}, plane * alone.size[2]};
     int64_t field_bytes = layout.length * (int64_t)sizeof(double);
     const int64_t needed[ARRAYS] = {field_bytes, field_bytes, field_bytes, sp_plain_upper_bytes(&alone)};
     const int64_t at_hand[ARRAYS] = {run->plan->buffers[SP_STATE].bytes, run->plan->buffers[SP_FORCING].bytes,
@@ -87,11 +89,7 @@ static Norms plain_squares(Run *run) {
 
     Norms sums = {0};
     if (!failed(run->error)) {
-        Portion whole = {grid_of(&alone),
-                         {arrays[STATE], layout},
-                         {arrays[FORCING], layout},
-                         sp_held_planes(&alone),
-                         sp_slab(&alone)};
+        Portion whole = sp_portion(&alone, run->device, arrays[STATE], arrays[FORCING], layout);
         sp_start(run, &whole);
         sp_plain_steps(run, &whole, (Field){arrays[R], layout}, arrays[UPPER]);
         sums = sp_squares(run, &whole);
@@ -141,6 +139,7 @@ static double magnification(const Grid *grid) {
 void sp_verify(Run *run, Verdict *verdict) {
     const Job *job = run->job;
     Portion portion = sp_portion_of(run);
+    sp_refresh_halo(run);
     Norms found = merge_norms(job, sp_squares(run, &portion)), expected = {0};
     bool published = reference_norms(job->class_name, &expected);
     if (!published)

@@ -3,11 +3,13 @@
 #include "../../SP/problem.h"
 #include "faults.h"
 
-/* Multiplies one element of the state, if this rank holds it. */
+/* Multiplies one element of the state, if this rank owns it. */
 static void scale_element(Run *run, Shape point, int component, double factor) {
     const Layout *layout = &run->plan->layout;
-    Part held = sp_held_planes(run->job);
-    if (point.z < held.offset || point.z >= held.offset + held.extent)
+    int cut = sp_cut_axis(run->device);
+    Part owned = sp_owned(run->job, cut, run->job->rank);
+    int64_t index = cut == 1 ? point.y : point.z;
+    if (index < owned.offset || index >= owned.offset + owned.extent)
         return;
     double *state = run->buffers[SP_STATE], value = 0;
     double *element = state + sp_index(layout, point.x, point.y, point.z) + component * layout->stride[3];
