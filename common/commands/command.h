@@ -27,7 +27,7 @@ typedef struct {
     const char *operands; /* as the help shows them: "OLD NEW" */
     const char *summary;
     const char *example;      /* what follows "gridmark " */
-    const Option *options[3]; /* lists, so that commands can share one */
+    const Option *options[4]; /* lists, so that commands can share one */
 
     /* The exit code is the error's, and its text is printed as one line. */
     void (*main)(const Arguments *arguments, Error *error);

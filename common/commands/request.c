@@ -128,15 +128,12 @@ static void check_applies(const Request *request, Error *error) {
                          : "precision");
 }
 
-/* Better now than after an hour of measuring. */
-static void check_record_path(const char *path, Error *error) {
+bool check_record_path(const char *path, Error *error) {
     if (!path || failed(error))
-        return;
+        return !failed(error);
     int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0)
-        error_set(error, EXIT_USAGE, "cannot write %s: %s", path, strerror(errno));
-    else
-        close(file);
+    return (file >= 0 && close(file) == 0) ||
+           fail(error, EXIT_USAGE, "cannot write %s: %s", path, strerror(errno));
 }
 
 static bool wants_sections(void) {
@@ -205,10 +202,8 @@ bool request_settings(const Arguments *arguments, const Benchmark *benchmark, co
     for (int i = 0; i < arguments->option_count; i++) {
         Short name;
         const char *value;
-        Error cause = {0};
-        if (option_knob(arguments->options[i], &name, &value, error) &&
-            !knob_set(variant->knobs, settings, name.text, value, &cause))
-            error_set(error, cause.code, "%s %s: %s", benchmark->title, variant->name, cause.text);
+        if (option_knob(arguments->options[i], &name, &value, error))
+            variant_set_knob(benchmark, variant, settings, name.text, value, error);
     }
     return !failed(error);
 }

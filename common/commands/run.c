@@ -8,6 +8,8 @@
 #include "platform/ranks.h"
 #include "records/record.h"
 #include "records/report.h"
+#include "records/store.h"
+#include "records/tuning.h"
 
 typedef struct {
     const Benchmark *benchmark;
@@ -22,7 +24,8 @@ typedef struct {
     Entry entries[MAX_BENCHMARKS];
     int entry_count;
     const char *output;
-    json_t *records;
+    const char *tuning_path;
+    json_t *tunings, *records;
 } Session;
 
 static bool check_output(const Session *session, Error *error) {
@@ -79,10 +82,25 @@ static void measure_and_report(Session *session, Entry *entry, Job *job, json_t 
         }
         save_output(session, &measurement.run, error);
     } else {
-        record_skipped(record, error->text);
+        record_unmeasured(record, "skipped", error->text);
     }
     measurement_release(&measurement);
     workspace_release(&workspace);
+}
+
+/* Knobs on the command line win over the file's. */
+static bool apply_tuning(const Session *session, Entry *entry, json_t *record, Error *error) {
+    if (!session->tuning_path)
+        return true;
+    const json_t *knobs = tuning_find(session->tunings, record);
+    Error cause = {0};
+    if (knobs)
+        json_object_set_new(record, "tuned", json_string(session->tuning_path));
+    else if (ranks_index() == 0)
+        notice("%s has nothing for %s %s at this size on this device, so the defaults run",
+               session->tuning_path, entry->benchmark->title, entry->variant->name);
+    return knobs_from_json(entry->variant->knobs, knobs, &entry->settings, &cause) ||
+           fail(error, cause.code, "%s: %s", session->tuning_path, cause.text);
 }
 
 static void run_entry(Session *session, Entry *entry, Error *error) {
@@ -90,7 +108,8 @@ static void run_entry(Session *session, Entry *entry, Error *error) {
     if (job_open(&job, entry->benchmark, &session->request.spec, &session->device, error)) {
         json_t *record = record_new("run", session->request.label, &session->device);
         record_job(record, &job, entry->variant);
-        measure_and_report(session, entry, &job, record, error);
+        if (apply_tuning(session, entry, record, error))
+            measure_and_report(session, entry, &job, record, error);
         json_array_append_new(session->records, record);
     }
     job_close(&job);
@@ -120,10 +139,13 @@ static void run_entries(Session *session, Error *error) {
 static void run_main(const Arguments *arguments, Error *error) {
     Session session = {
         .arguments = arguments, .output = option_value(arguments, "output"), .records = json_array()};
+    session.tuning_path = option_value(arguments, "tuned");
+    session.tunings = json_array();
     int64_t processes = 1;
     if (ranks_count() > 1)
         progress_silence();
     if (request_parse(arguments, &session.request, error) && check_output(&session, error) &&
+        (!session.tuning_path || records_read(session.tuning_path, session.tunings, error)) &&
         option_whole(arguments, "processes", 1, 100000, &processes, error)) {
         if (processes > 1 && ranks_count() > 1)
             error_set(error, EXIT_USAGE,
@@ -135,11 +157,13 @@ static void run_main(const Arguments *arguments, Error *error) {
             run_entries(&session, error);
     }
     json_decref(session.records);
+    json_decref(session.tunings);
     request_release(&session.request);
 }
 
 static const Option run_options[] = {
     {"processes", "N", "run in N fresh processes, one after another"},
+    {"tuned", "FILE", "use the knobs that `gridmark tune` found"},
     {"output", "FILE", "write the verified result"},
     {0},
 };

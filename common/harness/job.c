@@ -45,6 +45,13 @@ const Variant *variant_named(const Benchmark *benchmark, Backend backend, const 
     return NULL;
 }
 
+bool variant_set_knob(const Benchmark *benchmark, const Variant *variant, Settings *settings,
+                      const char *name, const char *text, Error *error) {
+    Error cause = {0};
+    return knob_set(variant->knobs, settings, name, text, &cause) ||
+           fail(error, cause.code, "%s %s: %s", benchmark->title, variant->name, cause.text);
+}
+
 static const Class *class_named(const Benchmark *benchmark, const char *name, Error *error) {
     char names[64] = "";
     for (const Class *class = benchmark->classes; class->name; class ++) {

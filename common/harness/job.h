@@ -12,6 +12,10 @@ extern const Benchmark *const benchmarks[];
 const Benchmark *benchmark_named(const char *name, Error *error);
 const Variant *variant_named(const Benchmark *benchmark, Backend backend, const char *name, Error *error);
 
+/* knob_set(), with the variant named in the error. */
+bool variant_set_knob(const Benchmark *benchmark, const Variant *variant, Settings *settings,
+                      const char *name, const char *text, Error *error);
+
 /* Zero or NULL stands for what was not asked. */
 typedef struct {
     const char *class_name, *size;

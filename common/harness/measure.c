@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/time.h>
 
 #include "harness/job.h"
 #include "harness/plan.h"
@@ -10,6 +11,7 @@
 #include "harness/summary.h"
 #include "harness/text.h"
 #include "platform/ranks.h"
+#include "platform/telemetry.h"
 
 enum { LEAST_SAMPLES = 5, MOST_SAMPLES = 25, WARM_UP_SHARE = 64 };
 static const double STEADY = 0.005; /* the median's relative standard error */
@@ -18,6 +20,7 @@ typedef struct {
     Workspace *workspace;
     Plan *plan;
     Run *run;
+    Sampling sampling;
     void *graph;
     double started;
 } Timing;
@@ -41,6 +44,11 @@ static double slowest(const Run *run, double value) {
     return value;
 }
 
+static void set_alarm(double seconds) {
+    struct timeval delay = {(time_t)fmin(seconds, 1e9), (suseconds_t)(fmod(seconds, 1) * 1e6)};
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = delay}, NULL);
+}
+
 static double time_once(Timing *timing) {
     Run *run = timing->run;
     const Device *device = run->device;
@@ -52,6 +60,7 @@ static double time_once(Timing *timing) {
         run_variant(run);
         timing->graph = graph_end(device, run->error);
     }
+    set_alarm(timing->sampling.cut_off_seconds);
     device_flush_cache(device, run->error);
     if (run->job->ranks > 1 && device_wait(device, run->error))
         slowest(run, 0);
@@ -64,6 +73,7 @@ static double time_once(Timing *timing) {
     sections_finish(run);
     double seconds = device_elapsed(device, &start, &stop, run->error);
     device_wait(device, run->error);
+    set_alarm(0);
     return slowest(run, seconds);
 }
 
@@ -91,7 +101,7 @@ static double warm_up(Timing *timing) {
     Job brief = job_shortened(run->job, WARM_UP_SHARE);
     Plan plan;
     Run brief_run;
-    Timing briefly = {timing->workspace, &plan, &brief_run, NULL, 0};
+    Timing briefly = {timing->workspace, &plan, &brief_run, timing->sampling};
     /* A knob that needs the whole job's steps rules out only the warm-up. */
     if (!plan_make(&plan, &brief, run->device, run->plan->variant, &run->plan->asked, &(Error){0}))
         return 0;
@@ -118,16 +128,19 @@ static bool enough(const Measurement *measurement, Sampling sampling, double sec
             1.2533 * spread_of(measurement->samples, count) / sqrt(count) <= STEADY);
 }
 
-static void take_samples(Timing *timing, Sampling sampling, Measurement *measurement) {
+static void take_samples(Timing *timing, Measurement *measurement) {
+    Sampling sampling = timing->sampling;
     Run *run = timing->run;
     show(timing, "warming up", 0);
     show(timing, "running", warm_up(timing));
+    Telemetry telemetry = telemetry_begin(run->device);
     double seconds = time_first(timing), began = wall_seconds();
     /* The first run is one more warm-up, unless the job is so long that being first cannot matter. */
     if (seconds > fmax(sampling.cap_seconds / 2, 0.25)) {
         measurement->samples[measurement->sample_count++] = seconds;
         began -= seconds;
     }
+    int unsampled = 1 - measurement->sample_count;
     while (!failed(run->error) &&
            !enough(measurement, sampling, slowest(run, wall_seconds() - began + seconds))) {
         int left = sampling.samples - measurement->sample_count;
@@ -135,6 +148,8 @@ static void take_samples(Timing *timing, Sampling sampling, Measurement *measure
         seconds = measurement->samples[measurement->sample_count++] = time_once(timing);
     }
     measurement->seconds = median_of(measurement->samples, measurement->sample_count);
+    measurement->telemetry =
+        telemetry_end(&telemetry, measurement->sample_count + unsampled, measurement->seconds);
     measurement->spread = spread_of(measurement->samples, measurement->sample_count);
 }
 
@@ -162,10 +177,10 @@ static void time_sections(Timing *timing, Measurement *measurement) {
 bool measure(Workspace *workspace, Job *job, const Variant *variant, const Settings *settings,
              Sampling sampling, Measurement *measurement, Error *error) {
     *measurement = (Measurement){0};
-    Timing timing = {workspace, &measurement->plan, &measurement->run, NULL, wall_seconds()};
+    Timing timing = {workspace, &measurement->plan, &measurement->run, sampling, NULL, wall_seconds()};
     measurement->samples = host_allocate(max64(sampling.samples, MOST_SAMPLES) * 8, "sampling", error);
     if (prepare(&timing, job, variant, settings, error)) {
-        take_samples(&timing, sampling, measurement);
+        take_samples(&timing, measurement);
         verify(&timing, measurement);
         if (sampling.sections && measurement->verdict.correct)
             time_sections(&timing, measurement);
@@ -181,13 +196,14 @@ bool measure(Workspace *workspace, Job *job, const Variant *variant, const Setti
 void measurement_release(Measurement *measurement) {
     free(measurement->samples);
     json_decref(measurement->verdict.result);
+    json_decref(measurement->telemetry);
 }
 
 double measure_roughly(Workspace *workspace, Job *job, const Variant *variant, const Settings *settings,
-                       Error *error) {
+                       Sampling sampling, Error *error) {
     Plan plan;
     Run run;
-    Timing timing = {workspace, &plan, &run, NULL, 0};
+    Timing timing = {workspace, &plan, &run, sampling};
     double seconds = prepare(&timing, job, variant, settings, error) ? time_first(&timing) : 0;
     if (seconds < 0.1 && !failed(error))
         seconds = fmin(seconds, time_once(&timing));

@@ -7,9 +7,10 @@
 enum { MAX_SAMPLES = 10000 };
 
 typedef struct {
-    int samples;        /* 0: until the median is steady or the cap is reached */
-    double cap_seconds; /* on sampling; a job that takes more than half of it gets one sample */
-    bool sections;      /* also time the phases */
+    int samples;            /* 0: until the median is steady or the cap is reached */
+    double cap_seconds;     /* on sampling; a job that takes more than half of it gets one sample */
+    double cut_off_seconds; /* if not 0, a run that takes longer ends the process with SIGALRM */
+    bool sections;          /* also time the phases */
 } Sampling;
 
 #define DEFAULT_SAMPLING ((Sampling){.cap_seconds = 2})
@@ -23,6 +24,7 @@ typedef struct {
     double seconds, spread;
     double input_seconds;
     SectionTimes sections;
+    struct json_t *telemetry; /* NULL where there is none */
     char method[160];
 } Measurement;
 
@@ -36,4 +38,4 @@ void measurement_release(Measurement *measurement);
 /* The seconds of one unverified run after a warm-up, to decide how much of a job to measure. Never reported.
  */
 double measure_roughly(Workspace *workspace, Job *job, const Variant *variant, const Settings *settings,
-                       Error *error);
+                       Sampling sampling, Error *error);

@@ -8,6 +8,7 @@
 #include "harness/job.h"
 #include "harness/text.h"
 #include "platform/topology.h"
+#include "records/fields.h"
 #include "records/store.h"
 
 /* Written by scripts/build-facts.sh: names and values, ending with NULL. */
@@ -102,34 +103,17 @@ json_t *knobs_json(const Knob *knobs, const Settings *settings) {
     return object;
 }
 
-static Short value_text(const json_t *value) {
-    Short text;
-    if (json_is_string(value))
-        snprintf(text.text, sizeof text.text, "%s", json_string_value(value));
-    else
-        snprintf(text.text, sizeof text.text, "%.15g", json_number_value(value));
-    return text;
-}
-
 bool knobs_from_json(const Knob *knobs, const json_t *object, Settings *settings, Error *error) {
     const char *name;
     json_t *value;
     json_object_foreach((json_t *)object, name, value) {
         int index = knob_find(knobs, name);
-        if ((index < 0 || !settings->given[index]) &&
-            !knob_set(knobs, settings, name, value_text(value).text, error))
+        char text[KNOB_TEXT] = "";
+        append_value(text, sizeof text, value);
+        if ((index < 0 || !settings->given[index]) && !knob_set(knobs, settings, name, text, error))
             return false;
     }
     return true;
-}
-
-void knobs_text(const json_t *object, char *text, size_t size) {
-    const char *name;
-    json_t *value;
-    *text = '\0';
-    json_object_foreach((json_t *)object, name, value) {
-        append(text, size, "%s%s=%s", *text ? " " : "", name, value_text(value).text);
-    }
 }
 
 static json_t *shape_json(Shape shape) {
@@ -193,14 +177,15 @@ void record_measurement(json_t *record, const Measurement *measurement) {
     put_text(record, "verification", verdict->correct ? "successful" : "failed");
     put_text(record, "against", verdict->against);
     put_text(record, "reason", verdict->correct ? "" : verdict->why);
+    json_object_set(record, "telemetry", measurement->telemetry);
     if (verdict->result)
         json_object_set(record, "result", verdict->result);
     if (verdict->correct)
         put_times(record, measurement);
 }
 
-void record_skipped(json_t *record, const char *reason) {
-    put_text(record, "verification", "skipped");
+void record_unmeasured(json_t *record, const char *verification, const char *reason) {
+    put_text(record, "verification", verification);
     put_text(record, "reason", reason);
 }
 

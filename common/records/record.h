@@ -15,17 +15,14 @@ void record_job(json_t *record, const Job *job, const Variant *variant);
 /* Adds what ran and the verdict, and the times only if the answer was right. */
 void record_measurement(json_t *record, const Measurement *measurement);
 
-/* Marks a point that could not run. */
-void record_skipped(json_t *record, const char *reason);
+/* Marks a job that did not come to a verdict, as "skipped" or "failed". */
+void record_unmeasured(json_t *record, const char *verification, const char *reason);
 
 /* The given knobs, by name. */
 json_t *knobs_json(const Knob *knobs, const Settings *settings);
 
 /* The reverse. Knobs that are set already keep their values. */
 bool knobs_from_json(const Knob *knobs, const json_t *object, Settings *settings, Error *error);
-
-/* "grid=9 block=16x16" */
-void knobs_text(const json_t *object, char *text, size_t size);
 
 /* One line on standard output. */
 void record_print(const json_t *record);

@@ -100,6 +100,22 @@ static void print_sections(const SectionTimes *sections) {
                total > 0 ? 100 * sections->seconds[i] / total : 0);
 }
 
+static void print_telemetry(const json_t *telemetry) {
+    char line[256] = "";
+    if (field(telemetry, "clock_mhz"))
+        append(line, sizeof line, "%.0f MHz, %.0f C", field_number(telemetry, "clock_mhz"),
+               field_number(telemetry, "temperature_c"));
+    if (field(telemetry, "joules"))
+        append(line, sizeof line, ", %.0f W, %s J a job", field_number(telemetry, "watts"),
+               figure_text(field_number(telemetry, "joules")).text);
+    if (json_array_size(field(telemetry, "throttle")) > 0)
+        append(line, sizeof line, "; throttled by %s",
+               json_string_value(json_array_get(field(telemetry, "throttle"), 0)));
+    if (field_number(telemetry, "other_processes") > 0)
+        append(line, sizeof line, "; shared with other processes");
+    print_own("GPU state:", line);
+}
+
 static Short limit_text(const json_t *record) {
     const json_t *limit = json_object_get(record, "limit");
     Short text = {""};
@@ -123,7 +139,8 @@ void report_print(const Measurement *measurement, const json_t *record) {
     print_own("Variant:", line);
     print_own("Method:", measurement->method);
     print_own("Tuned by:", field_text(record, "tuned"));
-    knobs_text(json_object_get(record, "knobs"), line, sizeof line);
+    *line = '\0';
+    append_value(line, sizeof line, field(record, "knobs"));
     print_own("Knobs:", line);
     print_launches(plan);
     print_own("Input digest:", field_text(record, "input"));
@@ -142,6 +159,7 @@ void report_print(const Measurement *measurement, const json_t *record) {
     snprintf(line, sizeof line, "%s to make the input and copy it in",
              seconds_text(measurement->input_seconds).text);
     print_own("Off the clock:", line);
+    print_telemetry(measurement->telemetry);
     print_sections(&measurement->sections);
 }
 

@@ -34,6 +34,11 @@ static const char *cell_at(const Table *table, size_t index) {
     return json_string_value(json_array_get(table->cells, index));
 }
 
+static size_t cells_to_print(const Table *table) {
+    size_t count = json_array_size(table->cells);
+    return count > (size_t)table->columns ? count : 0;
+}
+
 /* In characters, where UTF-8 may take several bytes for one. */
 static int width_of(const char *text) {
     int width = 0;
@@ -43,7 +48,7 @@ static int width_of(const char *text) {
 }
 
 void table_print(Table *table, FILE *file) {
-    size_t count = json_array_size(table->cells), columns = (size_t)table->columns;
+    size_t count = cells_to_print(table), columns = (size_t)table->columns;
     int widths[64] = {0}, blanks = 0;
     for (size_t i = 0; i < count; i++)
         widths[i % columns] = (int)max64(widths[i % columns], width_of(cell_at(table, i)));
@@ -76,7 +81,7 @@ static void print_escaped(const char *text, FILE *file) {
 
 void table_print_markdown(Table *table, FILE *file) {
     size_t columns = (size_t)table->columns;
-    for (size_t i = 0; i < json_array_size(table->cells); i++) {
+    for (size_t i = 0; i < cells_to_print(table); i++) {
         fputs("| ", file);
         print_escaped(cell_at(table, i), file);
         fputs(i % columns == columns - 1 ? " |\n" : " ", file);

@@ -18,7 +18,7 @@ Table table_new(const char *headings);
 /* Adds the next cell; a row ends when it is full. */
 void table_cell(Table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Each of these prints the table and releases it. Cells stay text: control characters become blanks,
- * and Markdown's and HTML's special characters are escaped in Markdown. */
+/* Each of these prints the table, unless it has only headings, and releases it. Cells stay text: control
+ * characters become blanks, and Markdown's and HTML's special characters are escaped in Markdown. */
 void table_print(Table *table, FILE *file);
 void table_print_markdown(Table *table, FILE *file);
