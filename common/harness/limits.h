@@ -22,7 +22,7 @@ extern const char *const limit_names[LIMIT_COUNT];
 enum { LIMIT_SAMPLES = 15 };
 
 typedef struct {
-    double amount; /* bytes or operations in one pass */
+    double amount;                 /* bytes or operations in one pass */
     double samples[LIMIT_SAMPLES]; /* seconds for one pass */
     int sample_count;
     double rate; /* bytes or operations a second, from the median; 0 if it was not measured */
