@@ -21,8 +21,9 @@ typedef struct {
     char what[600];  /* "path:line: the name of the value", for messages */
 } List;
 
+/* A carriage return ends a line too. */
 static void start_read(List *list) {
-    list->rest = "";
+    list->rest += strcspn(list->rest, "\r");
     list->repeats = 0;
 }
 
@@ -72,19 +73,28 @@ static bool next_value(List *list, const char *name) {
     return take_repeat_count(list);
 }
 
-static bool read_steps(List *list, Job *job) {
+static bool whole_value(const List *list, int64_t least, int64_t *value) {
+    return parse_whole(list->what, list->value + (list->value[0] == '+'), least, INT32_MAX, value,
+                       list->lines.error);
+}
+
+/* A READ of one value. Fortran would take "1,000" and "1,5e-3" for 1, which nobody means. */
+static bool read_single(List *list, const char *name) {
     start_read(list);
-    return next_value(list, "the number of steps") &&
-           parse_whole(list->what, list->value, 1, INT32_MAX, &job->steps, list->lines.error);
+    if (!next_value(list, name))
+        return false;
+    if (list->rest[0] == ',' && isdigit((unsigned char)list->rest[1]))
+        return lines_refuse(&list->lines,
+                            "%s has a comma in it; use a decimal point, and no separator of thousands", name);
+    return true;
+}
+
+static bool read_steps(List *list, Job *job) {
+    return read_single(list, "the number of steps") && whole_value(list, 1, &job->steps);
 }
 
 static bool read_dt(List *list, Job *job) {
-    start_read(list);
-    if (!next_value(list, "dt"))
-        return false;
-    if (list->rest[0] == ',' && isdigit((unsigned char)list->rest[1]) && !strchr(list->value, '.'))
-        return lines_refuse(&list->lines, "dt has a decimal comma; write it with a point");
-    return parse_positive(list->what, list->value, &job->dt, list->lines.error);
+    return read_single(list, "dt") && parse_positive(list->what, list->value, &job->dt, list->lines.error);
 }
 
 static bool read_size(List *list, int64_t size[3]) {
@@ -93,8 +103,7 @@ static bool read_size(List *list, int64_t size[3]) {
     int64_t room = INT64_C(1) << MOST_POINTS_LOG2;
     start_read(list);
     for (int axis = 0; axis < 3; axis++) {
-        if (!next_value(list, names[axis]) ||
-            !parse_whole(list->what, list->value, SP_LEAST_SIZE, INT32_MAX, &size[axis], list->lines.error))
+        if (!next_value(list, names[axis]) || !whole_value(list, SP_LEAST_SIZE, &size[axis]))
             return false;
         room /= size[axis];
     }
@@ -102,7 +111,7 @@ static bool read_size(List *list, int64_t size[3]) {
 }
 
 bool sp_load(Job *job, const Sources *sources, Error *error) {
-    List list = {0};
+    List list = {.rest = ""};
     int64_t size[3];
     if (!lines_open(&list.lines, sources->files[0], error))
         return false;
