@@ -34,9 +34,7 @@ static json_t *limit_record(const Device *device, const char *label, LimitKind k
                                              "U", "size", (json_int_t)limit->amount, "steps", 1, "variant",
                                              limit_names[kind]));
     if (failed(&limit->error)) {
-        record_skipped(record, limit->error.text);
-        if (limit->error.code == EXIT_WRONG)
-            json_object_set_new(record, "verification", json_string("failed"));
+        record_unmeasured(record, limit->error.code == EXIT_WRONG ? "failed" : "skipped", limit->error.text);
         return record;
     }
     json_t *samples = json_array();
