@@ -86,9 +86,10 @@ make suite            build what $(SUITE) lists
 make sweep            sweep the launch shapes and plot them
 make tune             find the best knobs; `make CLASS=...` then uses them
 make plot, report     draw the records as pictures, or as one HTML page
-make baseline         measure, so that `make compare` can later find a regression
+make baseline         measure, to compare with later
+make compare          measure again and find regressions; THRESHOLD= and TIME_CAP= adjust it
 make test, lint       run the tests; check format and types
-make sanitize         run the tests under ASan and UBSan, and class S under compute-sanitizer
+make sanitize         run the tests under ASan and UBSan
 make install          install under PREFIX=$(PREFIX), and DESTDIR if it is set
 make dist, clean      pack the sources; remove what was built
 

@@ -3,6 +3,8 @@
 # under `set -e`, with every GPU hidden. $root is the checkout, $GRIDMARK the program, and $FAULTY the same
 # program with the faults of tests/faults/, which GRIDMARK_FAULT chooses.
 
+: "${root:?}" "${GRIDMARK:?}" "${FAULTY:?}"
+
 gridmark() {
     "$GRIDMARK" "$@"
 }

@@ -11,6 +11,9 @@ unset MAKEFLAGS MAKELEVEL MFLAGS NPB_TIMER_FLAG OMP_NUM_THREADS OMP_PROC_BIND OM
 # Threads that spin while they wait make the tests crawl on a busy machine.
 export GOMP_SPINCOUNT=2000
 "$root/scripts/deps.sh" jq gnuplot || exit
+visible_gpus=${CUDA_VISIBLE_DEVICES-all}
+have_gpu=$("$GRIDMARK" topo | grep '^GPU [0-9]')
+export visible_gpus have_gpu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

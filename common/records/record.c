@@ -137,7 +137,7 @@ static json_t *launches_json(const Plan *plan) {
 }
 
 static json_t *demand_json(Demand demand) {
-    static const char *const pipes[] = {"none", "fp32", "fp64", "tensor-fp16", "tensor-fp64", "logic"};
+    static const char *const pipes[] = {"none", "fp32", "fp64", "tensor_fp16", "tensor_fp64", "logic"};
     return json_pack("{s:f, s:f, s:f, s:s}", "bytes_read", demand.bytes_read, "bytes_written",
                      demand.bytes_written, "work", demand.work, "pipe", pipes[demand.pipe]);
 }

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What needs a GPU and a process of its own.
+
+use_gpu() {
+    if [[ ${visible_gpus:?} == all ]]; then unset CUDA_VISIBLE_DEVICES; else CUDA_VISIBLE_DEVICES=$visible_gpus; fi
+    [[ ${have_gpu:-} ]] || skip "no GPU"
+}
+
+test_a_point_that_kills_the_context_loses_no_other() {
+    use_gpu
+    GRIDMARK_FAULT=crash GRIDMARK_FAULT_BLOCK=64 exits 3 "$FAULTY" sweep life --variant baseline --block 64,32 --json
+    equal "$(jq -r .verification out | tr '\n' ' ')" "successful failed successful "
+    holds out "illegal memory access"
+    jq -es '.[2] | .backend == "cuda" and .threads == 1 and (.machine.gpu_uuid | test("^GPU-[-0-9a-f]{36}$"))
+        and (.launches[0] | .registers > 0 and .occupancy > 0 and .occupancy <= 1)' out
+}
+
+test_a_class_too_large_for_the_gpu_is_refused() {
+    use_gpu
+    refuses 4 "and the GPU has" gridmark run sp --class F
+}
+
+test_a_program_built_for_another_architecture_says_so() {
+    use_gpu
+    local other=75
+    ! gridmark topo | grep -q sm_75 || other=80
+    make -s -C "${root:?}" -j "$(nproc)" BUILD="$PWD/build" BINDIR="$PWD" CUDA_ARCH=$other CFLAGS=-O0 BENCHMARKS= >build.log
+    refuses 4 "built for GPU architecture $other" ./gridmark limits
+    holds err "rebuild with CUDA_ARCH="
+}
+
+test_class_s_passes_compute_sanitizer() {
+    use_gpu
+    command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
+    local tool variant pids=()
+    for tool in memcheck racecheck; do
+        for variant in tuned baseline vendor tiled; do
+            compute-sanitizer --tool $tool --error-exitcode 9 "$GRIDMARK" run --variant $variant --samples 1 \
+                >$tool-$variant.log 2>&1 &
+            pids+=($!)
+        done
+    done
+    for pid in "${pids[@]}"; do
+        wait "$pid" || fail "$(grep -h ========= ./*.log | head -n 40)"
+    done
+}
