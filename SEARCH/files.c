@@ -1,0 +1,176 @@
+/* The user's text and patterns in, and the positions out. */
+#include "problem.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/text.h"
+
+enum { FIRST_MAPPING = 1 << 20, POSITIONS_AT_ONCE = 1 << 16, LONGEST_LINE = 32 };
+
+static Patterns *gather_patterns(const Sources *sources, Error *error) {
+    if (sources->pattern_count == 0)
+        error_set(error, EXIT_USAGE, "SEARCH needs something to look for: add --pattern or --pattern-file");
+    if (sources->pattern_count > MOST_PATTERNS)
+        error_set(error, EXIT_USAGE, "%d patterns are too many; the limit is %d", sources->pattern_count,
+                  MOST_PATTERNS);
+    int64_t bytes = (int64_t)sizeof(Patterns) + BUFFER_SLACK;
+    for (int index = 0; index < sources->pattern_count; index++) {
+        int64_t length = sources->patterns[index].length;
+        if (length == 0)
+            error_set(error, EXIT_USAGE, "pattern %d of %d is empty", index + 1, sources->pattern_count);
+        if (length > LONGEST_PATTERN)
+            error_set(error, EXIT_USAGE, "pattern %d of %d has %lld bytes; the limit is %d", index + 1,
+                      sources->pattern_count, (long long)length, LONGEST_PATTERN);
+        bytes += length;
+    }
+    Patterns *patterns = failed(error) ? NULL : host_allocate(bytes, "the patterns", error);
+    for (int index = 0; patterns && index < sources->pattern_count; index++) {
+        Bytes pattern = sources->patterns[index];
+        memcpy((char *)(patterns + 1) + patterns->starts[index], pattern.bytes, (size_t)pattern.length);
+        patterns->starts[++patterns->count] = patterns->starts[index] + pattern.length;
+        patterns->longest = max64(patterns->longest, pattern.length);
+    }
+    return patterns;
+}
+
+static bool keep_mapping(UserInput *input, void *mapping, int64_t bytes) {
+    if (mapping == MAP_FAILED)
+        return false;
+    input->text = mapping;
+    input->mapped_bytes = bytes;
+    return true;
+}
+
+/* Reads a pipe to its end, or until it has given more than `most` bytes. Returns the length, or -1. */
+static int64_t read_stream(int file, int64_t most, UserInput *input) {
+    if (!keep_mapping(input,
+                      mmap(NULL, FIRST_MAPPING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                      FIRST_MAPPING))
+        return -1;
+    madvise(input->text, FIRST_MAPPING, MADV_HUGEPAGE);
+    int64_t length = 0;
+    while (length <= most) {
+        if (length == input->mapped_bytes &&
+            !keep_mapping(input, mremap(input->text, (size_t)length, 2 * (size_t)length, MREMAP_MAYMOVE),
+                          2 * length))
+            return -1;
+        ssize_t got =
+            read(file, input->text + length, (size_t)(min64(input->mapped_bytes, most + 1) - length));
+        if (got <= 0)
+            return got < 0 ? -1 : length;
+        length += got;
+    }
+    return length;
+}
+
+/* A regular file is mapped, so that the only copy is the one that is searched. */
+static int64_t read_text(int file, const char *path, int64_t room, UserInput *input, Error *error) {
+    struct stat status;
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && lseek(file, 0, SEEK_CUR) == 0) {
+        int64_t length = status.st_size;
+        if (length > room)
+            error_set(error, EXIT_CANNOT_RUN, "%s does not fit: it has %s, and %s are free", path,
+                      bytes_text(length).text, bytes_text(room).text);
+        if (length > room ||
+            keep_mapping(input, mmap(NULL, (size_t)length, PROT_READ, MAP_PRIVATE, file, 0), length))
+            return length;
+    }
+    int64_t length = read_stream(file, room, input);
+    if (length < 0)
+        error_set(error, errno == ENOMEM ? EXIT_CANNOT_RUN : EXIT_USAGE, "cannot read %s: %s", path,
+                  strerror(errno));
+    if (length > room)
+        error_set(error, EXIT_CANNOT_RUN, "%s does not fit: it has more than the %s that are free", path,
+                  bytes_text(room).text);
+    return length;
+}
+
+static bool load_text(Job *job, const Sources *sources, UserInput *input, Error *error) {
+    const char *path = sources->files[0];
+    if (sources->size_given)
+        return fail(error, EXIT_USAGE, "--size does not go with --input: SEARCH reads the whole of %s", path);
+    bool standard = strcmp(path, "-") == 0;
+    int file = standard ? STDIN_FILENO : open(path, O_RDONLY);
+    if (file < 0)
+        return fail(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
+    job->size[0] = read_text(file, standard ? "standard input" : path, sources->memory_bytes, input, error);
+    if (!standard)
+        close(file);
+    return !failed(error);
+}
+
+bool search_load(Job *job, const Sources *sources, Error *error) {
+    UserInput *input = host_allocate(sizeof *input, "the input", error);
+    if (input)
+        input->patterns = gather_patterns(sources, error);
+    if (!input || !input->patterns || (sources->file_count && !load_text(job, sources, input, error))) {
+        search_unload(input);
+        return false;
+    }
+    job->input = input;
+    job->steps = search_sizes(job).passes;
+    job->digest = digest_bytes(0, input->patterns, patterns_size(input->patterns));
+    if (input->text)
+        job->digest = digest_bytes(job->digest, input->text, job->size[0]);
+    return true;
+}
+
+void search_unload(void *loaded) {
+    UserInput *input = loaded;
+    if (!input)
+        return;
+    if (input->text)
+        munmap(input->text, (size_t)input->mapped_bytes);
+    free(input->patterns);
+    free(input);
+}
+
+/* Writes the digits and `after` so that they end at `end`, and returns their start. */
+static char *prepend(char *end, int64_t number, char after) {
+    *--end = after;
+    do
+        *--end = (char)('0' + number % 10);
+    while (number /= 10);
+    return end;
+}
+
+typedef struct {
+    int64_t positions[POSITIONS_AT_ONCE];
+    char text[POSITIONS_AT_ONCE * LONGEST_LINE];
+} Batch;
+
+/* `pass` is negative where lines do not name it. */
+static void write_batch(Batch *batch, int64_t count, int pass, FILE *file) {
+    char *end = batch->text + sizeof batch->text, *start = end;
+    while (count--) {
+        start = prepend(start, batch->positions[count], '\n');
+        if (pass >= 0)
+            start = prepend(start, pass, '\t');
+    }
+    fwrite(start, 1, (size_t)(end - start), file);
+}
+
+void search_save(Run *run, const char *path, FILE *file) {
+    Search search = search_of(run);
+    uint64_t counts[MOST_PASSES];
+    search_read_counts(run, counts);
+    Batch *batch = host_allocate(sizeof *batch, path, run->error);
+    const int64_t *positions = search.positions;
+    for (int pass = 0; pass < search.passes && !failed(run->error); pass++) {
+        for (int64_t left = (int64_t)counts[pass]; left > 0 && !ferror(file);) {
+            int64_t count = min64(left, POSITIONS_AT_ONCE);
+            if (!device_read(run->device, batch->positions, positions, 8 * count, run->error))
+                break;
+            write_batch(batch, count, search.passes > 1 ? pass : -1, file);
+            positions += count;
+            left -= count;
+        }
+    }
+    free(batch);
+}
