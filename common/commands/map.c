@@ -91,7 +91,8 @@ static bool read_shapes(const Arguments *arguments, Mapping *mapping, Error *err
 
 static bool can_print(const Mapping *mapping, bool trace, bool json, Error *error) {
     int64_t listed = mapping->kind == MAP_CHUNK ? 0 : volume(mapping_extent(mapping));
-    if (trace && (mapping->depth > MOST_TRACE_TERMS / listed || mapping_threads(mapping) > MOST_JSON_ITEMS))
+    if (trace && ((double)listed * (double)mapping->depth > MOST_TRACE_TERMS ||
+                  mapping_threads(mapping) > MOST_JSON_ITEMS))
         return fail(error, EXIT_USAGE,
                     "--trace is for small products: M x N x K of %d, on %d threads, at most",
                     MOST_TRACE_TERMS, MOST_JSON_ITEMS);

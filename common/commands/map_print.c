@@ -148,8 +148,8 @@ static void print_units(const Mapping *mapping, const int *units) {
         least = blocks[unit] ? min64(least, blocks[unit]) : least;
         most = max64(most, blocks[unit]);
     }
-    printf("Multiprocessors: %" PRId64 " used, for %" PRId64 " to %" PRId64 " blocks each\n", used, least,
-           most);
+    printf("Multiprocessors: %" PRId64 " used; blocks on each: least %" PRId64 ", most %" PRId64 "\n", used,
+           least, most);
     printf("Every thread on the GPU reported what the mapping gives it.\n");
 }
 
