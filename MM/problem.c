@@ -14,9 +14,9 @@ static const Class classes[] = {
 
 static const Variant *const variants[] = {
 #if HAVE_CUDA
-    &mm_baseline_cuda, &mm_vendor_cuda,
+    &mm_tuned_cuda, &mm_tiled_cuda,   &mm_baseline_cuda, &mm_vendor_cuda,
 #endif
-    &mm_tuned_cpu,     &mm_baseline_cpu, &mm_vendor_cpu, NULL,
+    &mm_tuned_cpu,  &mm_baseline_cpu, &mm_vendor_cpu,    NULL,
 };
 
 static Part grainy_part(int64_t total, int64_t grain, int parts, int index) {
@@ -69,6 +69,10 @@ Product mm_product(const Run *run) {
     product.b = run->buffers[BUFFER_B];
     product.c = run->buffers[BUFFER_C];
     return product;
+}
+
+const char *mm_plain_method(Run *run) {
+    return run->job->precision == PRECISION_FP64 ? "plain fp64" : "plain fp32";
 }
 
 static double operations(const Job *job) {

@@ -58,6 +58,7 @@ PORTABLE double mm_flops(Product product) {
     return 2 * (double)product.m * (double)product.n * (double)product.k;
 }
 
+const char *mm_plain_method(Run *run);
 void mm_generate(Run *run);
 void mm_verify(Run *run, Verdict *verdict);
 

@@ -55,9 +55,5 @@ static void run_tuned(Run *run) {
     }
 }
 
-static const char *arithmetic(Run *run) {
-    return run->job->precision == PRECISION_FP64 ? "plain fp64" : "plain fp32";
-}
-
-const Variant mm_tuned_cpu = {"tuned",   BACKEND_CPU, "packed blocks and a register tile", knobs, plan_tuned,
-                              run_tuned, arithmetic};
+const Variant mm_tuned_cpu = {
+    "tuned", BACKEND_CPU, "packed blocks and a register tile", knobs, plan_tuned, run_tuned, mm_plain_method};

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "platform/library.h"
 
@@ -46,14 +47,13 @@ static char descriptions[BACKEND_COUNT][128];
 static bool load_cblas(Error *error) {
     if (cblas.dgemm)
         return true;
+    /* Otherwise OpenBLAS starts threads as it is loaded, and they spin beside the first samples. */
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
     if (!FIND(cblas.sgemm, &cblas.library, "cblas_sgemm", error) ||
         !FIND(cblas.dgemm, &cblas.library, "cblas_dgemm", error))
         return false;
     Error optional = {0};
-    void (*set_threads)(int) = NULL;
     const char *(*configuration)(void) = NULL;
-    if (FIND(set_threads, &cblas.library, "openblas_set_num_threads", &optional))
-        set_threads(1);
     snprintf(descriptions[BACKEND_CPU], sizeof descriptions[0], "%s",
              FIND(configuration, &cblas.library, "openblas_get_config", &optional) ? configuration()
                                                                                    : "CBLAS");

@@ -1,0 +1,93 @@
+/* The GPU's `tuned` variant takes the split product where that pays, and otherwise cuBLAS, which is hard to
+ * beat on the fp32 pipe and in fp64. Without cuBLAS it takes the tiled kernel. */
+#include "tuned_cuda.h"
+
+#if HAVE_CUDA
+
+enum { PATH_SPLIT, PATH_CUBLAS, PATH_TILED };
+
+static const Knob tuned_knobs[] = {
+    {"path", KNOB_CHOICE, "split,cublas,tiled", "path",
+     "tensor cores (fp32), the library, or the plain pipe"},
+    {"form", KNOB_CHOICE, "wgmma,mma", "form", "the split's instructions: Hopper's, or those of any GPU"},
+    {"corrections", KNOB_CHOICE, "auto,fp16", "corrections", "auto takes int8 as far as fp32's error allows"},
+    {"columns", KNOB_CHOICE, "64,128,192,208", "product", "width of a block's tile of C"},
+    {"cluster", KNOB_CHOICE, "1,2", "product", "blocks that share the loading of B"},
+    {"band", KNOB_NUMBER, "4,8,16,32", "product", "height of the band of tiles in flight"},
+    {"grid", KNOB_NUMBER, "66,120,128,132", "grid", "most blocks, each taking tile after tile"},
+    {0},
+};
+
+static int path_of(const Plan *plan) {
+    return (int)plan->used.values[0].x;
+}
+
+static int usual_path(const Plan *plan) {
+    /* The other knobs are all the split's, so setting one asks for it. */
+    for (int knob = 0; tuned_knobs[knob].name; knob++)
+        if (plan->asked.given[knob])
+            return PATH_SPLIT;
+    if (mm_split_pays(plan))
+        return PATH_SPLIT;
+    Error missing = {0};
+    Plan trial = *plan;
+    trial.error = &missing;
+    mm_vendor_cuda.plan(&trial);
+    return failed(&missing) ? PATH_TILED : PATH_CUBLAS;
+}
+
+static void plan_tuned(Plan *plan) {
+    int path = plan_choice(plan, "path", usual_path(plan));
+    if (path == PATH_SPLIT)
+        mm_plan_split(plan);
+    else if (path == PATH_CUBLAS)
+        mm_vendor_cuda.plan(plan);
+    else
+        mm_plan_tiled(plan, *PLAN_DETAIL(Tiling, plan) = mm_usual_tiling(plan));
+}
+
+static void run_tiled(Run *run) {
+    mm_run_tiled(run, 0, *PLAN_DETAIL(const Tiling, run->plan), NULL);
+}
+
+static void run_tuned(Run *run) {
+    int path = path_of(run->plan);
+    (path == PATH_SPLIT ? mm_run_split : path == PATH_CUBLAS ? mm_vendor_cuda.run : run_tiled)(run);
+}
+
+static const char *tuned_method(Run *run) {
+    int path = path_of(run->plan);
+    if (path == PATH_TILED)
+        return run->plan->asked.given[0] ? mm_plain_method(run)
+                                         : "Gridmark's tiled kernel, for want of cuBLAS";
+    return path == PATH_SPLIT ? mm_split_method(run) : mm_vendor_cuda.method(run);
+}
+
+const Variant mm_tuned_cuda = {
+    "tuned",     BACKEND_CUDA, "fp32 split over tensor cores; cuBLAS for fp64 and for small or thin shapes",
+    tuned_knobs, plan_tuned,   run_tuned,
+    tuned_method};
+
+static const Knob tiled_knobs[] = {
+    {"entries", KNOB_CHOICE, TILED_ENTRIES, "product", "a thread's tile of C in registers, rows x columns"},
+    {"block", KNOB_CHOICE, "128,256", "product", "threads in a block"},
+    {"depth", KNOB_CHOICE, "8,16", "product", "terms in a tile of shared memory"},
+    {"band", KNOB_NUMBER, "1,8,16", "product", "height of the band of tiles in flight"},
+    {0},
+};
+
+static void plan_tiled(Plan *plan) {
+    Tiling usual = mm_usual_tiling(plan), *tiling = PLAN_DETAIL(Tiling, plan);
+    tiling->entries = plan_choice(plan, "entries", usual.entries);
+    tiling->threads = 128 << plan_choice(plan, "block", usual.threads == 256);
+    tiling->depth = 8 << plan_choice(plan, "depth", usual.depth == 16);
+    tiling->band = (int)min64(plan_number(plan, "band", usual.band), 1 << 20);
+    mm_plan_tiled(plan, *tiling);
+}
+
+const Variant mm_tiled_cuda = {
+    "tiled",        BACKEND_CUDA, "tiles in shared memory and registers, on the fp32 or fp64 pipe",
+    tiled_knobs,    plan_tiled,   run_tiled,
+    mm_plain_method};
+
+#endif
