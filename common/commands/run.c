@@ -4,6 +4,7 @@
 #include "commands/output.h"
 #include "commands/processes.h"
 #include "commands/request.h"
+#include "harness/limits.h"
 #include "harness/progress.h"
 #include "platform/ranks.h"
 #include "records/record.h"
@@ -21,6 +22,7 @@ typedef struct {
     const Arguments *arguments;
     Request request;
     Device device;
+    Ceilings ceilings;
     Entry entries[MAX_BENCHMARKS];
     int entry_count;
     const char *output;
@@ -59,33 +61,54 @@ static bool choose_entries(Session *session, Error *error) {
 
 static void save_output(const Session *session, Run *run, Error *error) {
     Output output;
-    if (!session->output || failed(error) || !output_open(&output, session->output, error))
+    if (!session->output || !output_open(&output, session->output, error))
         return;
     run->job->benchmark->save(run, session->output, output.file);
     output_close(&output, error);
 }
 
+/* Measuring a ceiling takes a moment, and says nothing about a job that sits in cache. */
+static void add_share_of_limit(Session *session, const Measurement *measurement, json_t *record) {
+    const Job *job = measurement->plan.job;
+    if (!measurement->verdict.correct || job->ranks > 1 || job->benchmark->operations(job) < 1e9)
+        return;
+    Bound bound = limits_bound(&session->device, &session->ceilings, measurement->plan.demand);
+    if (bound.seconds > 0)
+        json_object_set_new(
+            record, "limit",
+            json_pack("{s:s, s:f}", "name", bound.limit, "share", bound.seconds / measurement->seconds));
+}
+
+static void report(Session *session, const Measurement *measurement, json_t *record, Error *error) {
+    const Job *job = measurement->plan.job;
+    record_measurement(record, measurement);
+    if (!measurement->verdict.correct)
+        error_set(error, EXIT_WRONG, "%s class %c gave a wrong answer: %s", job->benchmark->title,
+                  job->class_name, measurement->verdict.why);
+    if (job->rank != 0)
+        return;
+    if (!session->request.json) {
+        add_share_of_limit(session, measurement, record);
+        report_print(measurement, record);
+    }
+    Error writing = {0};
+    if (!request_emit(&session->request, record, &writing))
+        error_set(error, writing.code, "%s", writing.text);
+}
+
 static void measure_and_report(Session *session, Entry *entry, Job *job, json_t *record, Error *error) {
     Workspace workspace = {.device = &session->device};
     Measurement measurement;
-    if (measure(&workspace, job, entry->variant, &entry->settings, session->request.sampling, &measurement,
-                error)) {
-        record_measurement(record, &measurement);
-        if (job->rank == 0 && !session->request.json)
-            report_print(&measurement, record);
-        if (job->rank == 0)
-            request_emit(&session->request, record, error);
-        if (!measurement.verdict.correct) {
-            *error = (Error){0};
-            error_set(error, EXIT_WRONG, "%s class %c gave a wrong answer: %s", job->benchmark->title,
-                      job->class_name, measurement.verdict.why);
-        }
+    bool measured = measure(&workspace, job, entry->variant, &entry->settings, session->request.sampling,
+                            &measurement, error);
+    if (measured && measurement.verdict.correct)
         save_output(session, &measurement.run, error);
-    } else {
-        record_unmeasured(record, "skipped", error->text);
-    }
-    measurement_release(&measurement);
     workspace_release(&workspace);
+    if (measured)
+        report(session, &measurement, record, error);
+    else
+        record_unmeasured(record, "skipped", error->text);
+    measurement_release(&measurement);
 }
 
 /* Knobs on the command line win over the file's. */
