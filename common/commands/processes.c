@@ -9,20 +9,30 @@
 
 #include "platform/topology.h"
 
-/* The command line without --processes. Every word is allocated. */
-static void rebuild_words(const Arguments *arguments, char **words) {
-    *words++ = strdup("gridmark");
-    *words++ = strdup(arguments->command);
+char **process_words(const Arguments *arguments, Error *error) {
+    int64_t most = arguments->operand_count + arguments->option_count + 3;
+    char **words = host_allocate(most * (int64_t)sizeof *words, "parsing", error), **next = words;
+    if (!words)
+        return NULL;
+    *next++ = strdup("gridmark");
+    *next++ = strdup(arguments->command);
     for (int i = 0; i < arguments->operand_count; i++)
-        *words++ = strdup(arguments->operands[i]);
+        *next++ = strdup(arguments->operands[i]);
     for (int i = 0; i < arguments->option_count; i++) {
         GivenOption option = arguments->options[i];
         bool flag = strcmp(option.name, "json") == 0;
         if (strcmp(option.name, "processes") != 0 &&
-            asprintf(words, "--%s%s%s", option.name, flag ? "" : "=", option.value) > 0)
-            words++;
+            asprintf(next, "--%s%s%s", option.name, flag ? "" : "=", option.value) > 0)
+            next++;
     }
-    *words = NULL;
+    *next = NULL;
+    return words;
+}
+
+void process_words_free(char **words) {
+    for (char **word = words; word && *word; word++)
+        free(*word);
+    free(words);
 }
 
 static void run_one(char **words, int64_t number, Error *error) {
@@ -37,17 +47,11 @@ static void run_one(char **words, int64_t number, Error *error) {
 }
 
 void run_in_processes(const Arguments *arguments, int64_t count, Error *error) {
-    int64_t most = arguments->operand_count + arguments->option_count + 3;
-    char **words = host_allocate(most * (int64_t)sizeof *words, "parsing", error);
-    if (!words)
-        return;
-    rebuild_words(arguments, words);
+    char **words = process_words(arguments, error);
     /* Under OMP_PROC_BIND this thread is already bound to one place, which a child would inherit. */
     if (topology_get(error))
         topology_unpin();
     for (int64_t number = 1; number <= count && !failed(error); number++)
         run_one(words, number, error);
-    for (char **word = words; *word; word++)
-        free(*word);
-    free(words);
+    process_words_free(words);
 }
