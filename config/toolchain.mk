@@ -25,9 +25,9 @@ COMPILER := $(if $(filter 1,$(MPI)),$(MPICC),$(CC))
 NVCC ?= $(or $(shell command -v nvcc),$(wildcard $(or $(CUDA_HOME),/usr/local/cuda)/bin/nvcc))
 CUDA ?= $(if $(NVCC),1,0)
 
-INCLUDES := -Icommon -isystem .deps/include $(C_INC)
+INCLUDES := -Icommon $(C_INC) -isystem .deps/include
 DEFINES := -D_GNU_SOURCE -DHAVE_CUDA=$(CUDA) -DHAVE_MPI=$(MPI)
-LIBRARIES := -L.deps/lib $(C_LIB) -ljansson -lhwloc -lm -ldl -lpthread
+LIBRARIES := $(C_LIB) -L.deps/lib -ljansson -lhwloc -lm -ldl -lpthread
 
 # ISO C turns contraction into fused multiply-adds off. No code here reads errno after a square root.
 C_OPTIONS := -std=c11 -fopenmp -ffp-contract=fast -fno-math-errno -Wall -Wno-psabi -Wno-format-truncation

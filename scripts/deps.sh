@@ -20,7 +20,7 @@ declare -A probe_call=([jansson]='!json_object()' [hwloc]='hwloc_topology_init(&
 present() {
     if [[ ${probe_call[$1]:-} ]]; then
         printf '#include <%s.h>\nint main(void) { return %s; }\n' "$1" "${probe_call[$1]}" |
-            "${cc[@]}" -x c - -isystem "$deps/include" -L"$deps/lib" "${more_libraries[@]}" -l"$1" -lm \
+            "${cc[@]}" -x c - "${more_libraries[@]}" -isystem "$deps/include" -L"$deps/lib" -l"$1" -lm \
                 -o /dev/null 2>/dev/null
     else
         "$1" --version >/dev/null 2>&1

@@ -19,6 +19,10 @@ skip() {
     exit 77
 }
 
+need() {
+    command -v "$1" >/dev/null || skip "no $1"
+}
+
 # exits CODE COMMAND...: runs the command with its output in ./out and its messages in ./err.
 exits() {
     local expected=$1 status=0

@@ -10,7 +10,8 @@ export root build GRIDMARK=${GRIDMARK:-$root/bin/gridmark} FAULTY=$build/faulty 
 unset MAKEFLAGS MAKELEVEL MFLAGS NPB_TIMER_FLAG OMP_NUM_THREADS OMP_PROC_BIND OMP_PLACES
 # Threads that spin while they wait make the tests crawl on a busy machine.
 export GOMP_SPINCOUNT=2000
-"$root/scripts/deps.sh" jq gnuplot || exit
+"$root/scripts/deps.sh" jq || exit
+"$root/scripts/deps.sh" gnuplot || echo "The tests of plots will be skipped."
 visible_gpus=${CUDA_VISIBLE_DEVICES-all}
 have_gpu=$("$GRIDMARK" topo | grep '^GPU [0-9]')
 export visible_gpus have_gpu
