@@ -67,8 +67,8 @@ static const Class *class_named(const Benchmark *benchmark, const char *name, Er
 /* The smallest class that contains the size, or else the largest: its steps and dt suit that size. */
 static const Class *class_containing(const Benchmark *benchmark, const int64_t size[3]) {
     const Class *class = benchmark->classes;
-    for (int axis = 0; axis < benchmark->axes; axis++)
-        while (class[1].name && class->size[axis] < size[axis])
+    for (int axis = 0; axis < 3; axis++)
+        while (class[1].name && max64(class->size[axis], 1) < size[axis])
             class ++;
     return class;
 }

@@ -2,7 +2,7 @@
 # What needs a GPU and a process of its own.
 
 use_gpu() {
-    if [[ ${visible_gpus:?} == all ]]; then unset CUDA_VISIBLE_DEVICES; else CUDA_VISIBLE_DEVICES=$visible_gpus; fi
+    if [[ ${visible_gpus:?} == all ]]; then unset CUDA_VISIBLE_DEVICES; else export CUDA_VISIBLE_DEVICES=$visible_gpus; fi
     [[ ${have_gpu:-} ]] || skip "no GPU"
 }
 
@@ -31,7 +31,7 @@ test_a_program_built_for_another_architecture_says_so() {
 
 test_class_s_passes_compute_sanitizer() {
     use_gpu
-    command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
+    need compute-sanitizer
     local tool variant pids=()
     for tool in memcheck racecheck; do
         for variant in tuned baseline vendor tiled; do
