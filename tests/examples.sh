@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Made-up records and NPB logs, for the tests of the commands that read them.
 
-# records SECONDS COUNT [CHANGES]: that many processes, whose times lie within 0.5% of SECONDS. CHANGES is a jq
+# made_up SECONDS COUNT [CHANGES]: that many processes, whose times lie within 0.5% of SECONDS. CHANGES is a jq
 # filter for each record, in which $i counts from 0.
-records() {
+made_up() {
     jq -nc --argjson seconds "$1" --argjson count "$2" --arg id "$RANDOM$RANDOM" '
         range($count) as $i | {schema: 1, run: "\($id)-\($i)", benchmark: "sp", class: "A", size: [64, 64, 64],
             steps: 400, backend: "cuda", variant: "tuned", verification: "successful",

@@ -48,8 +48,8 @@ static void conclude(const ComparisonReport *report, char *const *paths, const E
     const int *counts = report->counts;
     int undecided = counts[ROW_INCONCLUSIVE] + counts[ROW_MISSING_NEW];
     if (counts[ROW_FAILED])
-        error_set(error, EXIT_WRONG, "%s holds a wrong answer: verification failed in %d of %d rows",
-                  paths[1], counts[ROW_FAILED], report->rows);
+        error_set(error, EXIT_WRONG, "a wrong answer in NEW: verification failed in %d of %d rows",
+                  counts[ROW_FAILED], report->rows);
     if (counts[ROW_SLOWER])
         error_set(error, EXIT_REGRESSION, "a regression: slower in %d of %d rows", counts[ROW_SLOWER],
                   report->rows);
@@ -62,8 +62,8 @@ static void conclude(const ComparisonReport *report, char *const *paths, const E
         error_set(error, EXIT_UNDECIDED,
                   "nothing could be paired: no configuration has a time on both sides");
     if (undecided)
-        error_set(error, EXIT_UNDECIDED, "undecided: of %d rows, %d inconclusive and %d missing from %s",
-                  report->rows, counts[ROW_INCONCLUSIVE], counts[ROW_MISSING_NEW], paths[1]);
+        error_set(error, EXIT_UNDECIDED, "undecided: of %d rows, %d inconclusive and %d missing from NEW",
+                  report->rows, counts[ROW_INCONCLUSIVE], counts[ROW_MISSING_NEW]);
 }
 
 static void judge_pairs(Pairs pairs, const Choices *choices, ComparisonReport *report, double *scratch) {

@@ -11,7 +11,7 @@
 
 #include "records/store.h"
 
-enum { PEEK_BYTES = 4096 };
+enum { PEEK_BYTES = 4096, LONGEST_CHARACTER = 4 };
 
 typedef struct {
     const char *path;
@@ -54,15 +54,26 @@ static off_t last_line_start(const Target *target) {
     return 0;
 }
 
-/* Whether the text from `start` on opens an object that it never closes. */
-static bool is_fragment(const Target *target, off_t start) {
-    char first = 0;
-    if (pread(target->descriptor, &first, 1, start) != 1 || first != '{' ||
-        lseek(target->descriptor, start, SEEK_SET) < 0)
+/* A cut inside a word, a number or a character reads as bad syntax, but only in the last few bytes. */
+bool is_cut_off(const char *text, size_t length) {
+    json_error_t problem;
+    json_t *whole = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, &problem);
+    if (whole || *text != '{') {
+        json_decref(whole);
         return false;
-    json_t *whole = json_loadfd(target->descriptor, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, NULL);
-    bool fragment = !whole;
-    json_decref(whole);
+    }
+    enum json_error_code code = json_error_code(&problem);
+    return code == json_error_premature_end_of_input ||
+           (code != json_error_end_of_input_expected &&
+            (size_t)problem.position + LONGEST_CHARACTER > length && text[length - 1] != '}');
+}
+
+static bool is_fragment(const Target *target, off_t start) {
+    size_t length = (size_t)(target->size - start);
+    char *text = malloc(length);
+    bool fragment =
+        text && pread(target->descriptor, text, length, start) == (ssize_t)length && is_cut_off(text, length);
+    free(text);
     return fragment;
 }
 

@@ -31,23 +31,24 @@ bool field_is(const json_t *record, const char *path, const char *text) {
     return strcmp(field_text(record, path), text) == 0;
 }
 
-static double median_sample(const json_t *samples) {
-    size_t count = json_array_size(samples);
+double median_in(const json_t *numbers, size_t first, size_t count) {
     double *values = count ? malloc(count * sizeof *values) : NULL;
     if (!values)
         return NAN;
     for (size_t i = 0; i < count; i++)
-        values[i] = json_number_value(json_array_get(samples, i));
+        values[i] = json_number_value(json_array_get(numbers, first + i));
     double median = median_of(values, (int)count);
     free(values);
-    return median > 0 ? median : NAN;
+    return median;
 }
 
 double verified_seconds(const json_t *record) {
     if (!field_is(record, "verification", "successful"))
         return NAN;
     double seconds = field_number(record, "seconds");
-    return isnan(seconds) ? median_sample(field(record, "samples")) : seconds;
+    if (isnan(seconds))
+        seconds = median_in(field(record, "samples"), 0, json_array_size(field(record, "samples")));
+    return seconds > 0 ? seconds : NAN;
 }
 
 double verified_mops(const json_t *record) {

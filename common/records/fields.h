@@ -11,6 +11,9 @@ const char *field_text(const json_t *record, const char *path); /* "" if it is n
 double field_number(const json_t *record, const char *path);    /* NaN if it is not a number */
 bool field_is(const json_t *record, const char *path, const char *text);
 
+/* Of `count` numbers of an array. */
+double median_in(const json_t *numbers, size_t first, size_t count);
+
 /* A verified record's time and Mop/s; NaN for any other, whatever it holds. */
 double verified_seconds(const json_t *record);
 double verified_mops(const json_t *record);

@@ -108,12 +108,20 @@ static Estimate grown(Estimate estimate, int count) {
     return estimate;
 }
 
-int processes_to_decide(Estimate old, Estimate new, Rule rule) {
-    if (old.count < 2 || new.count < 2)
-        return PROCESSES_FOR_A_FIRST_INTERVAL;
+static int processes_if_ratio_stays(Estimate old, Estimate new, Rule rule) {
     int count = (int)min64(old.count, new.count), most = count + MOST_MORE_PROCESSES;
     do
         count += 1 + count / 8;
     while (count < most && judge(grown(old, count), grown(new, count), rule).change == CHANGE_INCONCLUSIVE);
     return (int)min64(count, most);
+}
+
+int processes_to_decide(Estimate old, Estimate new, Rule rule) {
+    if (old.count < 2 || new.count < 2)
+        return PROCESSES_FOR_A_FIRST_INTERVAL;
+    int count = processes_if_ratio_stays(old, new, rule);
+    if (judge(old, new, rule).low > 1)
+        return count;
+    new.centre = old.centre;
+    return (int)max64(count, processes_if_ratio_stays(old, new, rule));
 }

@@ -44,5 +44,6 @@ typedef struct {
 
 Judgement judge(Estimate old, Estimate new, Rule rule);
 
-/* About how many processes a side would decide an inconclusive row, were ratio and noise to stay. */
+/* About how many processes a side would decide an inconclusive row, whether its ratio stays or, where the
+ * interval allows that, turns out to be 1. */
 int processes_to_decide(Estimate old, Estimate new, Rule rule);

@@ -16,6 +16,7 @@ enum { BATCH_LINES = 512 };
 typedef struct {
     RecordVisitor visit;
     void *context;
+    bool threaded;
     json_t *seen;  /* the digests of the records so far, as keys */
     int64_t count; /* repeats included */
 } Reader;
@@ -85,6 +86,8 @@ static void parse_line(Line *line) {
     json_error_t problem;
     line->fault[0] = '\0';
     line->record = json_loads(line->text, 0, &problem);
+    if (!line->record && json_error_code(&problem) == json_error_numeric_overflow)
+        line->record = json_loads(line->text, JSON_DECODE_INT_AS_REAL, &problem); /* a count past 2^63 */
     if (!line->record) {
         append(line->fault, sizeof line->fault, "damaged record: %s, at column %d", problem.text,
                problem.column);
@@ -108,7 +111,7 @@ static bool next_filled_line(Lines *lines) {
 }
 
 static void read_batch(Reader *reader, const Lines *lines, Line *batch, int count) {
-#pragma omp parallel for schedule(static) if (count == BATCH_LINES)
+#pragma omp parallel for schedule(static) if (reader->threaded && count == BATCH_LINES)
     for (int i = 0; i < count; i++)
         parse_line(&batch[i]);
 
@@ -117,14 +120,14 @@ static void read_batch(Reader *reader, const Lines *lines, Line *batch, int coun
         place.number = batch[i].number;
         if (!*batch[i].fault)
             offer(reader, batch[i].record, batch[i].digest);
-        else if (!batch[i].record && !batch[i].complete && *batch[i].text == '{')
+        else if (!batch[i].complete && is_cut_off(batch[i].text, strlen(batch[i].text)))
             notice("%s:%lld: skipping the last line, which was cut off", lines->path,
                    (long long)place.number);
         else
             lines_refuse(&place, "%s", batch[i].fault);
     }
 
-#pragma omp parallel for schedule(static) if (count == BATCH_LINES)
+#pragma omp parallel for schedule(static) if (reader->threaded && count == BATCH_LINES)
     for (int i = 0; i < count; i++) {
         json_decref(batch[i].record);
         free(batch[i].text);
@@ -208,8 +211,8 @@ static void read_folder(Reader *reader, const char *folder, Error *error) {
         notice("%s holds no records or NPB logs (folders inside it are not read)", folder);
 }
 
-bool records_visit(char *const *paths, int count, RecordVisitor visit, void *context, Error *error) {
-    Reader reader = {.visit = visit, .context = context, .seen = json_object()};
+static bool read_paths(Reader reader, char *const *paths, int count, Error *error) {
+    reader.seen = json_object();
     for (int i = 0; i < count && !failed(error); i++) {
         struct stat status;
         if (stat(paths[i], &status) == 0 && S_ISDIR(status.st_mode))
@@ -221,10 +224,14 @@ bool records_visit(char *const *paths, int count, RecordVisitor visit, void *con
     return !failed(error);
 }
 
+bool records_visit(char *const *paths, int count, RecordVisitor visit, void *context, Error *error) {
+    return read_paths((Reader){.visit = visit, .context = context, .threaded = true}, paths, count, error);
+}
+
 static void keep(json_t *record, void *records) {
     json_array_append(records, record);
 }
 
 bool records_read(const char *path, json_t *records, Error *error) {
-    return records_visit((char *const *)&path, 1, keep, records, error);
+    return read_paths((Reader){.visit = keep, .context = records}, (char *const *)&path, 1, error);
 }

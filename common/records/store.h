@@ -13,6 +13,9 @@ enum { RECORD_SCHEMA = 1 };
 /* Appends one record as one whole line, creating the file if need be. A failed write is an error. */
 bool records_append(const char *path, const json_t *record, Error *error);
 
+/* Whether text that lacks its newline is the start of a record and no more, as a killed writer leaves it. */
+bool is_cut_off(const char *text, size_t length);
+
 /* Is lent each record in turn; json_incref() keeps it. */
 typedef void (*RecordVisitor)(json_t *record, void *context);
 
@@ -20,5 +23,5 @@ typedef void (*RecordVisitor)(json_t *record, void *context);
  * twice is visited once. A record file may be empty. */
 bool records_visit(char *const *paths, int count, RecordVisitor visit, void *context, Error *error);
 
-/* Appends to the array `records` what one such path holds. */
+/* Appends to the array `records` what one such path holds. It starts no threads, so a fork may follow. */
 bool records_read(const char *path, json_t *records, Error *error);

@@ -5,11 +5,11 @@
 source "$root/tests/examples.sh"
 
 test_verdicts_and_exit_codes() {
-    records 2 10 >old
+    made_up 2 10 >old
     local case seconds code verdict
     for case in '2 0 same' '2.04 0 same' '2.2 1 slower' '1.8 0 faster' '2.058 5 inconclusive'; do
         read -r seconds code verdict <<<"$case"
-        records "$seconds" 10 >new
+        made_up "$seconds" 10 >new
         exits "$code" gridmark compare old new --json
         equal "$(rows .verdict)" "$verdict"
         jq -e --argjson r "$seconds" '(.ratio - $r / 2 | fabs) < 1e-9 and .low < .ratio and .high < .ratio + 0.01' out
@@ -17,8 +17,8 @@ test_verdicts_and_exit_codes() {
 }
 
 test_threshold() {
-    records 2 10 >old
-    records 2.2 10 >new
+    made_up 2 10 >old
+    made_up 2.2 10 >new
     exits 0 gridmark compare old new --threshold 15
     exits 1 gridmark compare old new --threshold 0.5%
     refuses 2 "0.05% or 5%" gridmark compare old new --threshold 0.05
@@ -26,53 +26,53 @@ test_threshold() {
 }
 
 test_samples_of_one_process_are_one_piece_of_evidence() {
-    records 2 30 '.run = "a"' >old
-    records 3 30 '.run = "b" | .samples = [3, 3, 3, 3]' >new
+    made_up 2 30 '.run = "a"' >old
+    made_up 3 30 '.run = "b" | .samples = [3, 3, 3, 3]' >new
     exits 5 gridmark compare old new
     grep -qE '1/1 .* 1.500 .*inconclusive +about 4 more runs' out
 }
 
 test_a_wrong_answer_outranks_a_regression_which_outranks_a_gap() {
-    { records 2 5 && records 2 5 '.class = "B"' && records 2 5 '.class = "C"'; } >old
-    records 2 5 >new
+    { made_up 2 5 && made_up 2 5 '.class = "B"' && made_up 2 5 '.class = "C"'; } >old
+    made_up 2 5 >new
     exits 5 gridmark compare old new --json
     equal "$(rows .verdict)" "same missing-new missing-new"
     exits 0 gridmark compare new old
-    records 3 5 '.class = "B"' >>new
+    made_up 3 5 '.class = "B"' >>new
     exits 1 gridmark compare old new
-    records 1 1 '.class = "D" | .verification = "failed"' >>new
+    made_up 1 1 '.class = "D" | .verification = "failed"' >>new
     exits 3 gridmark compare old new --json
     equal "$(rows .verdict)" "same slower missing-new failed"
     equal "$(tail -n 1 out | jq .new.seconds)" null
 }
 
 test_a_failed_old_run_gives_no_time() {
-    records 2 5 >new
-    records 1 5 '.verification = "failed"' >old
+    made_up 2 5 >new
+    made_up 1 5 '.verification = "failed"' >old
     exits 5 gridmark compare old new
     holds out "5 of 5 in OLD failed verification"
-    records 2 5 >>old
+    made_up 2 5 >>old
     exits 0 gridmark compare old new --json
     equal "$(rows '.verdict, .old.processes')" "same 5"
 }
 
 test_unlike_jobs_are_never_paired() {
-    records 2 5 >old
+    made_up 2 5 >old
     local change
     for change in '.size[2] = 65' '.steps = 25' '.dt = 0.1' '.precision = "fp64"' '.input = "ab"' '.ranks = 2' \
         '.backend = "cpu"' '.variant = "baseline"' '.shortened = true' '.benchmark = "mm"' '.kind = "sweep"'; do
-        records 3 5 "$change" >new
+        made_up 3 5 "$change" >new
         refuses 5 "nothing could be paired" gridmark compare old new
     done
-    records 3 5 '.variant = "baseline"' >new
+    made_up 3 5 '.variant = "baseline"' >new
     exits 1 gridmark compare old new --across
     holds out "sp A cuda tuned -> sp A cuda baseline"
-    records 2 5 '.ranks = 1 | .kind = "run" | .shortened = false | .novel = [1]' >new
+    made_up 2 5 '.ranks = 1 | .kind = "run" | .shortened = false | .novel = [1]' >new
     exits 0 gridmark compare old new
 }
 
 test_sweeps_pair_point_by_point() {
-    point() { records "$1" 4 ".kind = \"sweep\" | .knobs = {block: \"$2\"} | ${3:-.}"; }
+    point() { made_up "$1" 4 ".kind = \"sweep\" | .knobs = {block: \"$2\"} | ${3:-.}"; }
     { point 1 64 && point 2 128 && point 3 256 && point 1 2048 '.verification = "skipped"'; } >old
     { point 2.5 128 && point 1 64 && point 3 512 && point 1 2048 '.verification = "skipped"'; } >new
     exits 1 gridmark compare old new --json
@@ -81,16 +81,16 @@ test_sweeps_pair_point_by_point() {
 }
 
 test_thread_counts_on_one_side_are_not_pooled() {
-    { records 4 5 '.threads = 1' && records 1 5 '.threads = 4'; } >old
-    { records 1.2 5 '.threads = 4' && records 4 5 '.threads = 1'; } >new
+    { made_up 4 5 '.threads = 1' && made_up 1 5 '.threads = 4'; } >old
+    { made_up 1.2 5 '.threads = 4' && made_up 4 5 '.threads = 1'; } >new
     exits 1 gridmark compare old new --json
     equal "$(rows '.name, .verdict')" "sp A cuda tuned threads=1 same sp A cuda tuned threads=4 slower"
 }
 
 test_says_what_differs_and_which_phase_moved() {
-    records 2 5 '. + {threads: 1, knobs: {block: "16x16"}, machine: {gpu: "X", driver: "550"},
+    made_up 2 5 '. + {threads: 1, knobs: {block: "16x16"}, machine: {gpu: "X", driver: "550"},
         build: {commit: "aaa", cflags: "-O3"}, sections: {rhs: 1, xsolve: 0.5, ysolve: 0.5}}' >old
-    records 2.5 5 '. + {threads: 2, knobs: {block: "8x8"}, machine: {gpu: "X", driver: "560"},
+    made_up 2.5 5 '. + {threads: 2, knobs: {block: "8x8"}, machine: {gpu: "X", driver: "560"},
         build: {commit: "bbb", cflags: "-O3"}, sections: {rhs: 1, xsolve: 0.5, ysolve: 1},
         telemetry: {throttle: (if $i < 2 then ["power cap"] else [] end), other_processes: 1}}' >new
     exits 1 gridmark compare old new --json
@@ -105,8 +105,8 @@ test_says_what_differs_and_which_phase_moved() {
 }
 
 test_later_looks_need_more_evidence() {
-    records 2 3 >old
-    records 2.1 3 >new
+    made_up 2 3 >old
+    made_up 2.1 3 >new
     exits 1 gridmark compare old new
     exits 5 gridmark compare old new --look 20
 }
@@ -122,14 +122,14 @@ test_logs_pair_by_process_count_and_with_records_by_class() {
     done
     exits 1 gridmark compare old.log new.log --json
     equal "$(rows '.name, .verdict')" "sp A log ranks=4 same sp A log ranks=16 slower"
-    { records 1 5 && records 4 5 '.variant = "baseline"'; } >records
+    { made_up 1 5 && made_up 4 5 '.variant = "baseline"'; } >records
     exits 1 gridmark compare omp.log records --json
     equal "$(rows '.variant, (.ratio * 100 | round)')" "tuned 50 baseline 200"
     refuses 5 "nothing could be paired" gridmark compare zones.log records
 }
 
 test_a_log_without_a_rate_is_refused() {
-    records 1 5 >records
+    made_up 1 5 >records
     npb_run SP A 0.00 inf SUCCESSFUL >inf.log
     npb_run SP A 0.01 '************' SUCCESSFUL >stars.log
     npb_run SP A 2.00 500.00 UNSUCCESSFUL >wrong.log

@@ -7,7 +7,7 @@ source "$root/tests/examples.sh"
 awkward_label='=1+"2",<b>|`$(id)`_'$'\n''é'
 
 labelled() {
-    records 0.25 1 | jq -c --arg text "$awkward_label" '.label = $text'
+    made_up 0.25 1 | jq -c --arg text "$awkward_label" '.label = $text'
 }
 
 test_json_lines_come_back_as_they_were() {
@@ -17,7 +17,7 @@ test_json_lines_come_back_as_they_were() {
 }
 
 test_csv_keeps_a_label_as_text() {
-    { labelled && records 9 1 '.verification = "failed" | .label = " @x" | .knobs = {grid: 9, block: "8x8"}'; } >records
+    { labelled && made_up 9 1 '.verification = "failed" | .label = " @x" | .knobs = {grid: 9, block: "8x8"}'; } >records
     exits 0 gridmark export records --format csv
     holds out ",\"'=1+\"\"2\"\",<b>|\`\$(id)\`_"
     holds out 'é",,sp,A,64x64x64,400,,,,cuda,tuned,,,,,,,successful,,0.25,,4000,'
@@ -33,7 +33,7 @@ test_markdown_keeps_a_label_as_text() {
 }
 
 test_gbench_has_a_row_for_each_process_with_a_time() {
-    { records 0.25 3 && records 2 2 '.class = "B" | .run = "one"' && records 1 1 '.verification = "failed"'; } >records
+    { made_up 0.25 3 && made_up 2 2 '.class = "B" | .run = "one"' && made_up 1 1 '.verification = "failed"'; } >records
     exits 0 gridmark export records --format gbench
     equal "$(rows '.benchmarks[] | "\(.name):\(.repetition_index)/\(.repetitions):\(.real_time / 1e6 | round)"')" \
         "sp/A/cuda/tuned:0/3:250 sp/A/cuda/tuned:1/3:251 sp/A/cuda/tuned:2/3:249 sp/B/cuda/tuned:0/1:2005"
@@ -42,7 +42,7 @@ test_gbench_has_a_row_for_each_process_with_a_time() {
 }
 
 test_damage_leaves_no_half_export() {
-    { records 1 2 && echo '{"schema":1,'; } >records
+    { made_up 1 2 && echo '{"schema":1,'; } >records
     local format
     for format in jsonl csv markdown gbench; do
         refuses 2 "records:3:" gridmark export records --format $format

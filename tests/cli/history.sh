@@ -5,7 +5,7 @@
 source "$root/tests/examples.sh"
 
 dated() {
-    records "$1" "$2" ".date = \"2026-$3-\\(10 + \$i)T00:00:00Z\" | ${4:-.}"
+    made_up "$1" "$2" ".date = \"2026-$3-\\(10 + \$i)T00:00:00Z\" | ${4:-.}"
 }
 
 test_names_what_changed_at_each_step() {

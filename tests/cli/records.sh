@@ -8,8 +8,12 @@ append_run() {
     gridmark run sp --size 6 --steps 1 --samples 1 --threads 1 --record "$1"
 }
 
+append_up_to_1_kb() {
+    (ulimit -f 1 && append_run "$1" >/dev/null)
+}
+
 test_a_cut_off_last_line_is_skipped_and_spoils_no_append() {
-    records 1 3 | head -c -20 >records
+    made_up 1 3 | head -c -20 >records
     exits 0 gridmark export records
     equal "$(wc -l <out)" 2
     holds err "records:3: skipping the last line"
@@ -18,15 +22,14 @@ test_a_cut_off_last_line_is_skipped_and_spoils_no_append() {
 }
 
 test_a_last_record_without_its_newline_is_kept() {
-    records 1 2 | head -c -1 >records
+    made_up 1 2 | head -c -1 >records
     exits 0 append_run records
     equal "$(jq -r .class records | paste -sd ' ')" "A A U"
 }
 
 test_a_failed_write_is_an_error_and_loses_nothing() {
-    records 1 5 | tee records >before
-    limited() { (ulimit -f 1 && append_run records >/dev/null); }
-    refuses 4 "cannot write a record to records" limited
+    made_up 1 5 | tee records >before
+    refuses 4 "cannot write a record to records" append_up_to_1_kb records
     cmp records before
     refuses 4 "No space left" append_run /dev/full
 }
@@ -41,17 +44,17 @@ test_damage_is_refused_with_file_and_line() {
     local case
     for case in 'del(.steps)|steps' '.schema = 2|schema 2 is newer' '.seconds = 0|seconds' '.mops = "inf"|mops' \
         '.verification = "ok"|verification' '.size = "64"|size' '[.]|not a record'; do
-        { records 1 1 && echo && records 1 1 "${case%|*}"; } >records
+        { made_up 1 1 && echo && made_up 1 1 "${case%|*}"; } >records
         refuses 2 "records:3: " gridmark export records
         holds err "${case#*|}"
     done
-    { records 1 600 && records 1 1 | head -c 50 && echo && records 1 1; } >records
+    { made_up 1 600 && made_up 1 1 | head -c 50 && echo && made_up 1 1; } >records
     refuses 2 "records:601: damaged record" gridmark compare records records
 }
 
 test_a_record_given_twice_counts_once() {
     mkdir folder
-    records 1 3 >folder/a.jsonl
+    made_up 1 3 >folder/a.jsonl
     { printf '\xef\xbb\xbf' && jq -cS . folder/a.jsonl | sed 's/$/\r/'; } >folder/b.jsonl
     npb_run SP A 2.00 500.00 SUCCESSFUL | tee folder/job.o17 >folder/job.copy
     printf '\x89PNG\0' >folder/plot.png

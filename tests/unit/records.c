@@ -42,6 +42,16 @@ TEST(many_processes_append_whole_lines) {
     json_decref(records);
 }
 
+TEST(only_the_start_of_a_record_counts_as_cut_off) {
+    const char *whole =
+        "{\"a\":[true,null,-1.5e-3],\"b\":{\"c\":\"}\\\"\\u0007\xf0\x9f\x98\x80\"},\"d\":false}";
+    for (size_t length = 1; length <= strlen(whole); length++)
+        EXPECT(is_cut_off(whole, length) == (length < strlen(whole)), "wrong after %zu bytes", length);
+    static const char *const damaged[] = {"{\"a\":1,}", "{\"a\":1}\r{", "{\"a\":NaN,\"b\":2", "[1,"};
+    for (int i = 0; i < COUNT_OF(damaged); i++)
+        EXPECT(!is_cut_off(damaged[i], strlen(damaged[i])), "%s was taken for cut off", damaged[i]);
+}
+
 enum { LOGGED_RUNS = 200 };
 
 typedef struct {

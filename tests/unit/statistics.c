@@ -133,6 +133,8 @@ TEST(the_advised_number_of_processes_decides) {
     int advised = processes_to_decide(side, side, rule);
     EXPECT(judge(side, side, rule).change == CHANGE_INCONCLUSIVE && advised >= 24 && advised <= 28, "%d",
            advised);
+    Estimate lucky = {.count = 4, .kept = 4, .centre = -0.04, .variance = side.variance};
+    EXPECT(processes_to_decide(side, lucky, rule) == advised, "a gain that may be luck lowered the advice");
 }
 
 /* ---- Steps ---- */
