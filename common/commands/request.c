@@ -1,7 +1,6 @@
 #include "commands/request.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -128,14 +127,6 @@ static void check_applies(const Request *request, Error *error) {
                          : "precision");
 }
 
-bool check_record_path(const char *path, Error *error) {
-    if (!path || failed(error))
-        return !failed(error);
-    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    return (file >= 0 && close(file) == 0) ||
-           fail(error, EXIT_USAGE, "cannot write %s: %s", path, strerror(errno));
-}
-
 static bool wants_sections(void) {
     const char *flag = getenv("NPB_TIMER_FLAG");
     if (flag && *flag)
@@ -171,7 +162,7 @@ bool request_parse(const Arguments *arguments, Request *request, Error *error) {
     json_decref(label);
     check_sources(request, error);
     check_applies(request, error);
-    check_record_path(request->record_path, error);
+    records_can_append(request->record_path, error);
     return !failed(error);
 }
 

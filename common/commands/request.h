@@ -37,8 +37,5 @@ bool request_settings(const Arguments *arguments, const Benchmark *benchmark, co
 /* Refuses input that can be read only once, for a command that reads it in several processes. */
 bool request_can_reread(const Request *request, Error *error);
 
-/* Makes sure that records can be appended to `path`, if there is one, before anything is measured. */
-bool check_record_path(const char *path, Error *error);
-
 /* Appends a record to the --record file and prints it under --json. */
 bool request_emit(const Request *request, const json_t *record, Error *error);

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "commands/processes.h"
 #include "commands/survey.h"
 #include "harness/progress.h"
 #include "harness/text.h"
@@ -52,28 +53,6 @@ static int choose_members(DeviceChoice choice, Member members[MOST_GPUS]) {
     Part mine = part_of(gpus, peers.count, peers.index);
     memmove(members, members + mine.offset, (size_t)mine.extent * sizeof *members);
     return (int)mine.extent;
-}
-
-/* The survey's own command line, less --json, for free(). */
-static char **member_words(const Arguments *arguments, Error *error) {
-    int64_t most = arguments->operand_count + 2 * arguments->option_count + 3;
-    char **words = host_allocate(most * (int64_t)(sizeof *words + sizeof(Short)), "a command line", error);
-    if (!words)
-        return NULL;
-    Short *names = (Short *)(words + most);
-    int count = 0;
-    words[count++] = "gridmark";
-    words[count++] = "survey";
-    for (int i = 0; i < arguments->operand_count; i++)
-        words[count++] = arguments->operands[i];
-    for (int i = 0; i < arguments->option_count; i++) {
-        if (strcmp(arguments->options[i].name, "json") == 0)
-            continue;
-        append(names[i].text, sizeof names[i].text, "--%s", arguments->options[i].name);
-        words[count++] = names[i].text;
-        words[count++] = (char *)arguments->options[i].value;
-    }
-    return words;
 }
 
 /* A member is no rank, so it must not see the signs of a launcher. */
@@ -214,7 +193,7 @@ static void write_rows(const Survey *survey, Member *member, FILE *rows, Error *
 
 void survey_devices(const Survey *survey, FILE *rows, Error *error) {
     Member *members = host_allocate(MOST_GPUS * sizeof *members, "a survey", error);
-    char **words = member_words(survey->arguments, error);
+    char **words = process_words(survey->arguments, error);
     if (members && words && topology_get(error)) {
         int count = choose_members(survey->request.device, members);
         topology_unpin();
@@ -224,6 +203,6 @@ void survey_devices(const Survey *survey, FILE *rows, Error *error) {
         for (int i = 0; i < count; i++)
             write_rows(survey, &members[i], rows, error);
     }
-    free((void *)words);
+    process_words_free(words);
     free(members);
 }

@@ -190,8 +190,8 @@ static void tune_main(const Arguments *arguments, Error *error) {
     json_t *earlier = json_array();
     /* Winners are appended, so a file that holds anything but records is refused before the search. */
     if (spaces_open(&spaces, arguments, error) &&
-        (!path ||
-         ((access(path, F_OK) != 0 || records_read(path, earlier, error)) && check_record_path(path, error))))
+        (!path || ((access(path, F_OK) != 0 || records_read(path, earlier, error)) &&
+                   records_can_append(path, error))))
         tune_spaces(&spaces, path, error);
     json_decref(earlier);
     spaces_close(&spaces);

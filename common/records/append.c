@@ -93,10 +93,15 @@ static bool mend_end(Target *target) {
 
 static bool cannot_write(const char *path, Error *error) {
     ExitCode code = errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? EXIT_CANNOT_RUN : EXIT_USAGE;
-    return fail(error, code, "cannot write a record to %s: %s", path, strerror(errno));
+    return fail(error, code, "cannot write %s: %s", path, strerror(errno));
 }
 
-static bool append_line(Target *target, const char *line, size_t length, Error *error) {
+/* Opens and locks the file, and makes sure that it is one for records. Close it in either case. */
+static bool target_open(Target *target, const char *path, Error *error) {
+    *target = (Target){.path = path, .descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
+    if (target->descriptor < 0)
+        return cannot_write(path, error);
+
     /* Some cluster file systems have no locks; there, O_APPEND alone keeps lines whole. */
     bool locked = false;
     do
@@ -105,12 +110,18 @@ static bool append_line(Target *target, const char *line, size_t length, Error *
 
     struct stat status;
     if (fstat(target->descriptor, &status) != 0)
-        return cannot_write(target->path, error);
+        return cannot_write(path, error);
     target->exclusive = locked && S_ISREG(status.st_mode);
     target->size = S_ISREG(status.st_mode) ? status.st_size : 0;
+    return target->size == 0 || starts_like_records(target) ||
+           fail(error, EXIT_USAGE, "%s is not a record file, so no record can be added to it", path);
+}
 
-    if (target->size > 0 && !starts_like_records(target))
-        return fail(error, EXIT_USAGE, "%s is not a record file, so no record was added to it", target->path);
+static bool target_close(const Target *target, Error *error) {
+    return target->descriptor < 0 || close(target->descriptor) == 0 || cannot_write(target->path, error);
+}
+
+static bool append_line(Target *target, const char *line, size_t length, Error *error) {
     if (!mend_end(target))
         return cannot_write(target->path, error);
     if (write_all(target->descriptor, line, length))
@@ -121,6 +132,14 @@ static bool append_line(Target *target, const char *line, size_t length, Error *
     return false;
 }
 
+bool records_can_append(const char *path, Error *error) {
+    if (!path || failed(error))
+        return !failed(error);
+    Target target;
+    bool fit = target_open(&target, path, error);
+    return target_close(&target, error) && fit;
+}
+
 bool records_append(const char *path, const json_t *record, Error *error) {
     char *line = json_dumps(record, RECORD_FORMAT);
     if (!line)
@@ -129,11 +148,8 @@ bool records_append(const char *path, const json_t *record, Error *error) {
     line[length++] = '\n';
 
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */
-    Target target = {.path = path, .descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
-    bool written =
-        target.descriptor < 0 ? cannot_write(path, error) : append_line(&target, line, length, error);
-    if (target.descriptor >= 0 && close(target.descriptor) != 0)
-        written = cannot_write(path, error);
+    Target target;
+    bool written = target_open(&target, path, error) && append_line(&target, line, length, error);
     free(line);
-    return written;
+    return target_close(&target, error) && written;
 }

@@ -10,6 +10,9 @@ enum { RECORD_SCHEMA = 1 };
 /* Jansson's flags for a record as one line. Fifteen digits print a typed decimal as it was typed. */
 #define RECORD_FORMAT (JSON_COMPACT | JSON_REAL_PRECISION(15))
 
+/* Finds out before anything is measured, and creates the file if need be. `path` may be NULL. */
+bool records_can_append(const char *path, Error *error);
+
 /* Appends one record as one whole line, creating the file if need be. A failed write is an error. */
 bool records_append(const char *path, const json_t *record, Error *error);
 

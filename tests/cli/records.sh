@@ -29,7 +29,7 @@ test_a_last_record_without_its_newline_is_kept() {
 
 test_a_failed_write_is_an_error_and_loses_nothing() {
     made_up 1 5 | tee records >before
-    refuses 4 "cannot write a record to records" append_up_to_1_kb records
+    refuses 4 "cannot write records" append_up_to_1_kb records
     cmp records before
     refuses 4 "No space left" append_run /dev/full
 }
