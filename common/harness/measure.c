@@ -204,7 +204,9 @@ double measure_roughly(Workspace *workspace, Job *job, const Variant *variant, c
     Plan plan;
     Run run;
     Timing timing = {workspace, &plan, &run, sampling};
-    double seconds = prepare(&timing, job, variant, settings, error) ? time_first(&timing) : 0;
+    if (!prepare(&timing, job, variant, settings, error))
+        return 0;
+    double seconds = time_first(&timing);
     if (seconds < 0.1 && !failed(error))
         seconds = fmin(seconds, time_once(&timing));
     graph_release(timing.graph);

@@ -161,7 +161,7 @@ int topology_bind(int threads, const char *bus_id) {
 #pragma omp parallel
     {
         hwloc_bitmap_t set = hwloc_bitmap_dup(room);
-        if (!bus_id)
+        if (!bus_id && core_count > 0)
             choose_processor(set, cores, core_count, omp_get_thread_num(), omp_get_num_threads());
         if (pin)
             hwloc_set_cpubind(machine, set, HWLOC_CPUBIND_THREAD);
