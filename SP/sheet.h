@@ -11,10 +11,11 @@
 typedef struct {
     const SpScheme *scheme;
     double *state, *r; /* at point 1 of row 0 */
-    const double *forcing;
     int64_t pitch;
-    int64_t step; /* from a row to the next */
-    int64_t next; /* to the sheet that this thread takes next, for prefetching */
+    int64_t step;          /* from a row to the next */
+    int64_t next;          /* to the sheet that this thread takes next, for prefetching */
+    const double *forcing; /* for a sheet of one y */
+    int64_t forcing_step;
     double *work; /* this thread's own: SP_WORK_VECTORS for each point of the longest line and of one more
                      vector */
 } Sheet;

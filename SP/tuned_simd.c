@@ -190,6 +190,10 @@ PORTABLE Lines column_of(const Sheet *sheet, const double *field, int64_t column
     return (Lines){(Vector *)field + column, sheet->step / LANES, sheet->pitch / LANES};
 }
 
+PORTABLE Lines forcing_of(const Sheet *sheet, int64_t column) {
+    return (Lines){(Vector *)sheet->forcing + column, sheet->forcing_step / LANES, sheet->pitch / LANES};
+}
+
 /* The column after this one, which may be the next sheet's first. */
 PORTABLE Lines column_after(const Sheet *sheet, const double *field, int64_t column) {
     bool wraps = (column + 1) * LANES >= sheet->scheme->size[0] - 2;
@@ -253,16 +257,16 @@ void ISA_NAME(sp_sweep_y)(const Sheet *plane, Part columns) {
 void ISA_NAME(sp_begin_z)(const Sheet *sheet, Part columns) {
     const SpScheme scheme = *sheet->scheme, damped = damped_scheme(&scheme);
     for (int64_t column = columns.offset; column < columns.offset + columns.extent; column++)
-        add_term(&scheme, &damped, 2, column_of(sheet, sheet->state, column),
-                 column_of(sheet, sheet->forcing, column), column_of(sheet, sheet->r, column),
-                 (Part){1, scheme.size[2] - 2}, column_after(sheet, sheet->r, column));
+        add_term(&scheme, &damped, 2, column_of(sheet, sheet->state, column), forcing_of(sheet, column),
+                 column_of(sheet, sheet->r, column), (Part){1, scheme.size[2] - 2},
+                 column_after(sheet, sheet->r, column));
 }
 
 void ISA_NAME(sp_sweep_z)(const Sheet *sheet, Part columns) {
     for (int64_t column = columns.offset; column < columns.offset + columns.extent; column++) {
         solve(sheet, 2, column_of(sheet, sheet->state, column), column_of(sheet, sheet->r, column),
-              first_lanes(sheet->scheme->size[0] - 2 - column * LANES),
-              column_of(sheet, sheet->forcing, column), column_after(sheet, sheet->state, column));
+              first_lanes(sheet->scheme->size[0] - 2 - column * LANES), forcing_of(sheet, column),
+              column_after(sheet, sheet->state, column));
         ISA_NAME(sp_begin_z)(sheet, (Part){column, 1});
     }
 }

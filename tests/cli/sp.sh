@@ -39,9 +39,12 @@ on_ranks() {
 # Five ranks on 7 rows and 4 planes: slabs thinner than the halo, and a rank with no plane to borrow.
 test_ranks_take_uneven_slabs() {
     [[ ${MPI:-0} == 1 ]] || skip "this build has no MPI"
-    exits 0 on_ranks 5 "$GRIDMARK" --size 19x9x6 --steps 4 --dt 0.01 --threads 1
-    NPB_TIMER_FLAG=1 exits 0 on_ranks 2 "$GRIDMARK" --size 11x21x15 --steps 4 --dt 0.01 --threads 3 --json
-    equal "$(jq -c '[.ranks, .verification, .sections.exchange > 0]' out)" '[2,"successful",true]'
+    for exchange in shared messages; do
+        job=(--steps 4 --dt 0.01 --set "exchange=$exchange")
+        exits 0 on_ranks 5 "$GRIDMARK" "${job[@]}" --size 19x9x6 --threads 1
+        NPB_TIMER_FLAG=1 exits 0 on_ranks 2 "$GRIDMARK" "${job[@]}" --size 11x21x17 --threads 3 --json
+        equal "$(jq -c '[.ranks, .verification, .sections.exchange > 0]' out)" '[2,"successful",true]'
+    done
     GRIDMARK_FAULT=element exits 3 on_ranks 3 "$FAULTY" --threads 1
     exits 2 on_ranks 5 "$GRIDMARK" --size 6
     holds err "cannot use 5 ranks"
