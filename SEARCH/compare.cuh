@@ -69,8 +69,8 @@ static __device__ __forceinline__ uint32_t bits_below(int64_t stop, int64_t lane
     return (1u << max64(0, min64(stop - lane_start, LANE_BYTES))) - 1;
 }
 
-/* Keeps the candidates at which the text holds the pattern's core: its window first, then 8 bytes at a time.
- * The cost is the same however many candidates there are. */
+/* Keeps the candidates at which the text holds the core, of more than 4 bytes: its window first, then 8 bytes
+ * at a time. The cost is the same however many candidates there are. */
 static __device__ __forceinline__ uint32_t core_matches(const Needle *needle, int64_t lane_start,
                                                         uint32_t bits) {
     const uint8_t *text = needle->pass.text + lane_start, *pattern = needle->pass.pattern;
@@ -81,9 +81,8 @@ static __device__ __forceinline__ uint32_t core_matches(const Needle *needle, in
             uint32_t words[6], piece[2], differences[4] = {};
             load_words<6>(text + at, words);
             load_words<2>(pattern + at, piece);
-            add_differences(words, piece[0], width, differences);
-            if (width > 4)
-                add_differences(words + 1, piece[1], width - 4, differences);
+            add_differences(words, piece[0], 4, differences);
+            add_differences(words + 1, piece[1], width - 4, differences);
             bits &= equal_bits(differences);
         }
         if (done >= extent || extent <= WINDOW)

@@ -24,9 +24,6 @@ static Patterns *gather_patterns(const Sources *sources, Error *error) {
         int64_t length = sources->patterns[index].length;
         if (length == 0)
             error_set(error, EXIT_USAGE, "pattern %d of %d is empty", index + 1, sources->pattern_count);
-        if (length > LONGEST_PATTERN)
-            error_set(error, EXIT_USAGE, "pattern %d of %d has %lld bytes; the limit is %d", index + 1,
-                      sources->pattern_count, (long long)length, LONGEST_PATTERN);
         bytes += length;
     }
     Patterns *patterns = failed(error) ? NULL : host_allocate(bytes, "the patterns", error);

@@ -15,7 +15,7 @@ typedef struct {
 } Text;
 
 PORTABLE uint64_t text_draw(const Text *text, int stream, int64_t index) {
-    return draw(INPUT_SEED, (uint64_t)(STREAMS * text->index + stream), (uint64_t)index);
+    return draw(INPUT_SEED, STREAMS * (uint64_t)text->index + (uint64_t)stream, (uint64_t)index);
 }
 
 PORTABLE uint8_t pattern_letter(const Text *text, int64_t pattern, int64_t at) {

@@ -19,10 +19,13 @@ PORTABLE int64_t advance(const uint8_t *pattern, const int32_t *borders, int64_t
 PORTABLE void tally_chunk(const Automaton *automaton, int64_t first, int64_t stop, Tally *tally) {
     const Pass pass = automaton->pass;
     int64_t head = min64(pass.length, 8), matched = 0;
-    uint64_t key = 0, window = 0, mask = ~UINT64_C(0) >> (64 - 8 * head);
-    for (int64_t at = 0; at < head; at++)
+    uint64_t key = 0, window = 0, mask = 0;
+    for (int64_t at = 0; at < head; at++) {
         key = key << 8 | pass.pattern[at];
-    for (int64_t at = first; at < stop + pass.length - 1; at++) {
+        mask = mask << 8 | 255;
+    }
+    /* Past `stop`, it goes on only while a match that began before may be under way. */
+    for (int64_t at = first; at < stop + max64(matched, head - 1); at++) {
         window = window << 8 | pass.text[at];
         if (matched >= head)
             matched = advance(pass.pattern, automaton->borders, matched, pass.text[at]);
@@ -66,7 +69,9 @@ static void tally_passes(Run *run, int32_t *host_borders, int32_t *borders, Tall
         find_borders(pattern_bytes(search_patterns(run->job), index % search.pattern_count), pass.length,
                      host_borders);
         device_write(run->device, borders, host_borders, 4 * (pass.length + 1), run->error);
-        Automaton automaton = {pass, search.owned.offset, 4000 + pass.length, borders, tallies + index};
+        Automaton automaton = {pass, search.owned.offset,
+                               min64(100 + pass.starts / 65536, 4000) + pass.length, borders,
+                               tallies + index};
         run_span(run, &search_automaton, &automaton, divide_up(pass.starts, automaton.chunk));
     }
 }

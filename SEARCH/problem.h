@@ -20,7 +20,6 @@ enum {
     CLASS_PATTERNS = 8, /* for each text */
     MOST_PATTERNS = 1024,
     MOST_PASSES = CLASS_TEXTS * MOST_PATTERNS,
-    LONGEST_PATTERN = 1 << 24,
     TEXT_MARGIN = 1 << 15 /* may be read, so that scanning loops need no guards */
 };
 

@@ -34,11 +34,28 @@ static __device__ __forceinline__ void load_rows(const uint8_t *tile, int first,
         rows[row] = __ldg((const uint4 *)tile + (first + row) * LANES + lane_index());
 }
 
+/* The lane's bits for the positions that the warp has yet to decide. */
+static __device__ __forceinline__ uint32_t open_bits(Progress progress, int64_t lane_start) {
+    return bits_below(progress.stop, lane_start) & ~bits_below(progress.next, lane_start);
+}
+
+/* Drops the matches that a text's first or last tile has seen in its margins. */
+static __device__ __forceinline__ void trim_bitmap(Progress progress, int64_t tile_start, uint16_t *bitmap) {
+    if (tile_start >= progress.next && tile_start + TILE_BYTES <= progress.stop)
+        return;
+#pragma unroll 1
+    for (int entry = lane_index(); entry < TILE_ROWS * LANES; entry += LANES)
+        bitmap[entry] &= (uint16_t)open_bits(progress, tile_start + entry * LANE_BYTES);
+}
+
 /* Both kinds of scan return whether the bitmap may hold a match. */
 template <int LOADS>
-static __device__ __forceinline__ bool scan_tiny(const uint8_t *tile, uint32_t pattern, int length,
+static __device__ __forceinline__ bool scan_tiny(const Needle *needle, int64_t offset, Progress progress,
                                                  uint16_t *bitmap) {
+    const uint8_t *tile = needle->pass.text + offset;
     uint2 tail = __ldg((const uint2 *)tile - 1);
+    uint32_t pattern = needle->head;
+    int length = (int)needle->pass.length;
     uint32_t seen = 0;
 #pragma unroll 1
     for (int first = 0; first < TILE_ROWS; first += LOADS) {
@@ -54,6 +71,7 @@ static __device__ __forceinline__ bool scan_tiny(const uint8_t *tile, uint32_t p
             seen |= bits;
         }
     }
+    trim_bitmap(progress, offset - TINY, bitmap);
     return __any_sync(ALL_LANES, seen);
 }
 
@@ -77,8 +95,7 @@ static __device__ __forceinline__ uint32_t filter_rows(const uint8_t *tile, int 
 static __device__ __forceinline__ uint32_t row_matches(const Needle *needle, int64_t row_start,
                                                        Progress *progress) {
     int64_t lane_start = row_start + LANE_BYTES * lane_index();
-    uint32_t open = bits_below(progress->stop, lane_start) & ~bits_below(progress->next, lane_start);
-    uint32_t bits = core_matches(needle, lane_start, open);
+    uint32_t bits = core_matches(needle, lane_start, open_bits(*progress, lane_start));
     return needle->pass.length > CORE ? long_matches(needle, lane_start, bits, progress) : bits;
 }
 
@@ -89,18 +106,16 @@ static __device__ __forceinline__ void clear_bitmap(uint16_t *bitmap) {
     __syncwarp();
 }
 
-/* This also takes a tiny pattern's first and last tiles, where it looks closely at every row. */
 template <int LOADS>
 static __device__ __forceinline__ bool scan_filtered(const Needle *needle, int64_t offset, Progress *progress,
                                                      uint16_t *bitmap) {
     const uint8_t *tile = needle->pass.text + offset;
     uint2 tail = __ldg((const uint2 *)tile - 1);
     uint32_t hash = needle->hash, multiplier = needle->multiplier;
-    uint32_t forced = needle->pass.length <= TINY ? (1u << LOADS) - 1 : 0;
     bool seen = false;
 #pragma unroll 1
     for (int first = 0; first < TILE_ROWS; first += LOADS) {
-        uint32_t passed = filter_rows<LOADS>(tile, first, hash, multiplier, &tail) | forced;
+        uint32_t passed = filter_rows<LOADS>(tile, first, hash, multiplier, &tail);
         if (passed && !seen) {
             clear_bitmap(bitmap);
             seen = true;
@@ -179,11 +194,8 @@ static __global__ void __launch_bounds__(MOST_SCAN_THREADS, 1)
     Progress progress = {0, 0, min64(stop * TILE_BYTES - needle->lag, needle->pass.starts)};
     for (int64_t tile = first; tile < stop; tile++) {
         int64_t offset = tile * TILE_BYTES;
-        bool inside = tile > 0 && offset + TILE_BYTES <= needle->pass.starts;
-        bool seen =
-            needle->pass.length <= TINY && inside
-                ? scan_tiny<LOADS>(needle->pass.text + offset, needle->head, (int)needle->pass.length, bitmap)
-                : scan_filtered<LOADS>(needle, offset, &progress, bitmap);
+        bool seen = needle->pass.length <= TINY ? scan_tiny<LOADS>(needle, offset, progress, bitmap)
+                                                : scan_filtered<LOADS>(needle, offset, &progress, bitmap);
         uint64_t record = seen ? list_tile(job, pass, tile, (const uint32_t *)bitmap) : 0;
         if (lane_index() == 0)
             job.records[pass * job.tiles + tile] = record;

@@ -2,21 +2,14 @@
 
 static const Knob knobs[] = {
     ISA_KNOB,
-    {"near", KNOB_NUMBER, "1,513", "search", ""},
-    {"probes", KNOB_NUMBER, "3,4,5,6", "search", ""},
-    {"stretch", KNOB_NUMBER, "1024,2048,4096,8192,16384", "search",
-     "bytes filtered before their candidates are settled"},
-    {"prefetch", KNOB_NUMBER, "256,512,1024,2048,4096,8192", "search", "bytes to fetch ahead"},
+    {"streams", KNOB_CHOICE, "1,2,4,8,16,32,64", "search", "pages that a thread fetches ahead, side by side"},
     {0},
 };
 
 static void plan_tuned(Plan *plan) {
     Tuning *tuning = PLAN_DETAIL(Tuning, plan);
     tuning->isa = plan_isa(plan);
-    tuning->probes = (int)plan_number(plan, "probes", 4);
-    tuning->stretch = plan_number(plan, "stretch", 4096);
-    tuning->prefetch = plan_number(plan, "prefetch", 1024);
-    tuning->near = plan_number(plan, "near", 1);
+    tuning->streams = 1 << plan_choice(plan, "streams", 4);
     search_plan_threads(plan);
 }
 

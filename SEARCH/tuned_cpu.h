@@ -6,8 +6,7 @@
 /* plan->detail */
 typedef struct {
     Isa isa;
-    int probes;
-    int64_t stretch, prefetch, near;
+    int streams; /* a power of two */
 } Tuning;
 
 ISA_DECLARE(void, search_find, (const Plan *plan, const Pass *pass, Part part, Matches *matches));

@@ -168,7 +168,7 @@ static void plan_tuned(Plan *plan) {
         return error_set(plan->error, EXIT_USAGE,
                          "SEARCH's tuned kernel takes a block of one axis, a multiple of 32");
     const void *scan =
-        plan_choice(plan, "loads", 1) ? (const void *)search_scan<8> : (const void *)search_scan<4>;
+        plan_choice(plan, "loads", 0) ? (const void *)search_scan<8> : (const void *)search_scan<4>;
     Search search = search_sizes(plan->job);
     Detail *detail = PLAN_DETAIL(Detail, plan);
     detail->tiles = divide_up(search.held + WINDOW, TILE_BYTES);

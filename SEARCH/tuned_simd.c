@@ -1,7 +1,7 @@
-/* A stretch of the text goes through a filter on a few of the pattern's bytes, 64 start positions at a time,
- * which lists the groups that hold a candidate. Then each candidate is compared with a window of 8 bytes, and
- * with the rest of a longer pattern. Neither the list nor a short pattern's match costs a branch, which on a
- * text of four letters would go the wrong way too often. */
+/* A stretch of the text goes through a filter on a few of the pattern's bytes, the probes, 64 start positions
+ * at a time and without a branch. Then each candidate is compared with a window of 8 bytes, and with the rest
+ * of a longer pattern. The filter takes more probes while too many candidates come to nothing: prose needs
+ * three and DNA six. */
 #include "pattern.h"
 #include "tuned_cpu.h"
 
@@ -10,7 +10,14 @@
 #include <immintrin.h>
 #endif
 
-enum { GROUP = 64, MOST_PROBES = 8, GROUPS = 64 };
+enum { GROUP = 64, GROUPS = 64, STRETCH = GROUP * GROUPS };
+enum { LEAST_PROBES = 2, MOST_PROBES = WINDOW };
+
+/* One more probe costs about as much as this many vain candidates in a stretch. One fewer is tried now and
+ * then, since a text changes. */
+enum { VAIN_CANDIDATES = 8, STRETCHES_BETWEEN_TRIALS = 128 };
+
+enum { NEAR_PREFETCH = 1024 };
 
 typedef uint8_t Vector __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -90,20 +97,60 @@ PORTABLE uint64_t group_candidates(const Needle *needle, int probes, const uint8
     return bits;
 }
 
-/* Fills in each group's candidates, and returns a bit for each group that has one. */
-PORTABLE uint64_t filter(const Needle *shared, int probes, const uint8_t *text, int64_t prefetch,
-                         int64_t near, uint64_t *candidates) {
+/* A core draws more from memory when it reads many pages at once. So while the filter goes through one
+ * block of `streams` stretches in order, it has the next block's stretches fetched side by side. */
+typedef struct {
+    uintptr_t streams;
+    int32_t offsets[GROUPS];
+} Lookahead;
+
+static Lookahead lookahead_of(int streams) {
+    Lookahead ahead = {.streams = (uintptr_t)streams};
+    for (int group = 0; group < GROUPS; group++)
+        ahead.offsets[group] = group % streams * STRETCH + group / streams * GROUP;
+    return ahead;
+}
+
+static inline const uint8_t *lookahead_from(const Lookahead *ahead, const uint8_t *text) {
+    uintptr_t block = ahead->streams * STRETCH, within = (uintptr_t)text & (block - 1);
+    return text - within + block + (within / STRETCH * STRETCH >> __builtin_ctzll(ahead->streams));
+}
+
+/* Fills in each group's candidates, and returns a bit for each group that has one. The stores go to fixed
+ * places: a processor that does not speculate past stores would stall on a growing list. */
+PORTABLE uint64_t filter_with(int probes, const Needle *shared, const Lookahead *ahead, const uint8_t *text,
+                              uint64_t *candidates) {
     const Needle needle = *shared;
+    const uint8_t *near = text + needle.window + NEAR_PREFETCH,
+                  *far = lookahead_from(ahead, text + needle.window);
     uint64_t occupied = 0;
-#pragma GCC unroll 4
-    for (int group = 0; group < GROUPS; group++, text += GROUP) {
-        __builtin_prefetch(text + prefetch, 0, 2);
-        if (near)
-            __builtin_prefetch(text + near);
-        candidates[group] = group_candidates(&needle, probes, text);
-        occupied = occupied >> 1 | (uint64_t)(candidates[group] != 0) << 63;
+#pragma GCC unroll 2
+    for (int64_t group = 0; group < GROUPS; group++) {
+        __builtin_prefetch(far + ahead->offsets[group], 0, 2);
+        __builtin_prefetch(near + GROUP * group);
+        candidates[group] = group_candidates(&needle, probes, text + GROUP * group);
+        occupied = occupied >> 1 | (uint64_t)(candidates[group] != 0) << (GROUPS - 1);
     }
     return occupied;
+}
+
+/* Each number of probes gets a loop of its own, with the letters in registers. */
+static uint64_t filter(int probes, const Needle *needle, const Lookahead *ahead, const uint8_t *text,
+                       uint64_t *candidates) {
+    switch (probes) {
+    case 2:
+        return filter_with(2, needle, ahead, text, candidates);
+    case 3:
+        return filter_with(3, needle, ahead, text, candidates);
+    case 4:
+        return filter_with(4, needle, ahead, text, candidates);
+    case 5:
+        return filter_with(5, needle, ahead, text, candidates);
+    case 6:
+        return filter_with(6, needle, ahead, text, candidates);
+    default:
+        return filter_with(MOST_PROBES, needle, ahead, text, candidates);
+    }
 }
 
 static inline bool window_matches(const Needle *needle, const uint8_t *text) {
@@ -126,30 +173,29 @@ static inline int64_t list_from(const Needle *needle, const Pass *pass, int64_t 
 }
 
 void ISA_NAME(search_find)(const Plan *plan, const Pass *shared, Part part, Matches *matches) {
-    const Tuning tuning = *PLAN_DETAIL(const Tuning, plan);
     const Pass pass = *shared;
     const Needle needle = needle_of(&pass);
-    int64_t next = part.offset, stop = part.offset + part.extent;
-    while (next < stop) {
-        int64_t first = next / GROUP * GROUP;
-        uint64_t candidates[GROUPS], occupied;
-        switch (tuning.probes) {
-#define CASE(n)                                                                                              \
-    case n:                                                                                                  \
-        occupied = filter(&needle, n, pass.text + first, needle.window + tuning.prefetch, tuning.near - 1,   \
-                          candidates);                                                                       \
-        break;
-            CASE(2) CASE(3) CASE(5) CASE(6) CASE(8) default : CASE(4)
-        }
-        for (; occupied; occupied &= occupied - 1) {
-            int group = __builtin_ctzll(occupied);
+    const Lookahead ahead = lookahead_of(PLAN_DETAIL(const Tuning, plan)->streams);
+    int probes = LEAST_PROBES;
+    for (int64_t next = part.offset, stop = part.offset + part.extent; next < stop;) {
+        int64_t first = next / STRETCH * STRETCH, vain = 0;
+        uint64_t candidates[GROUPS];
+        for (uint64_t occupied = filter(probes, &needle, &ahead, pass.text + first, candidates); occupied;
+             occupied &= occupied - 1) {
+            int64_t group = __builtin_ctzll(occupied);
             uint64_t bits = candidates[group];
             do {
                 int64_t candidate = first + GROUP * group + __builtin_ctzll(bits);
-                if (window_matches(&needle, pass.text + candidate) && candidate >= next && candidate < stop)
+                if (!window_matches(&needle, pass.text + candidate))
+                    vain++;
+                else if (candidate >= next && candidate < stop)
                     next = list_from(&needle, &pass, candidate, stop, matches);
             } while (bits &= bits - 1);
         }
-        next = max64(next, first + GROUP * GROUPS);
+        next = max64(next, first + STRETCH);
+        if (vain > VAIN_CANDIDATES)
+            probes++;
+        else if (first / STRETCH % STRETCHES_BETWEEN_TRIALS == 0 && probes > LEAST_PROBES)
+            probes--;
     }
 }

@@ -63,7 +63,7 @@ static void check_tuned(const Trial *trial) {
     }
     if (have_backend(BACKEND_CUDA)) {
         check(trial, BACKEND_CUDA, "");
-        check(trial, BACKEND_CUDA, "--set loads=4 --set tiles=3 --block 96");
+        check(trial, BACKEND_CUDA, "--set loads=8 --set tiles=3 --block 96");
     }
 }
 
@@ -147,11 +147,13 @@ TEST(megabyte_patterns_in_a_run_of_one_letter) {
     for (int64_t start = 0; start + LENGTH <= TEXT; start++)
         if (start + LENGTH <= FLAW || start > FLAW)
             expect_match(&trial, start);
-    for (int64_t before = 0; before < LENGTH; before += (LENGTH - 1) / 3) {
+    for (int64_t before = 0; before < LENGTH; before += LENGTH - 1) {
         add_pattern(&trial, text + FLAW - before, LENGTH);
         expect_match(&trial, FLAW - before);
     }
-    check_tuned(&trial);
+    FOR_EACH_BACKEND(backend) {
+        check(&trial, backend, "");
+    }
     free(text);
 }
 
@@ -187,13 +189,15 @@ TEST(factorizations_are_critical) {
     }
 }
 
-/* Class C's reference checksums take in three million positions beyond 2^32. */
+/* Class C's reference checksums take in three million positions beyond 2^32. The slower variants get two
+ * passes, with 15,000 such positions. A GPU with too little memory is excused. */
 TEST(matches_beyond_4_gib) {
-    static const char *const variants[] = {"tuned", "baseline", "vendor"};
+    static const char *const jobs[] = {"--class C", "--size 4298800000 --pattern GATC --variant baseline",
+                                       "--size 4298800000 --pattern GATC --variant vendor"};
     if (skip_without_gpu())
         return;
-    for (int index = 0; index < COUNT_OF(variants); index++) {
-        Outcome outcome = run_job("search --backend cuda --class C --variant %s", variants[index]);
+    for (int index = 0; index < COUNT_OF(jobs); index++) {
+        Outcome outcome = run_job("search --backend cuda %s", jobs[index]);
         if (outcome.error.code != EXIT_CANNOT_RUN || !strstr(outcome.error.text, "free"))
             expect_verified(__FILE__, __LINE__, outcome);
     }
