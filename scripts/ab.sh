@@ -33,6 +33,6 @@ run_pair() {
 
 start_sampling "$@"
 ((${#operands[@]} == 2)) || die 2 "give two commands, each in quotes and after any options; see --help"
-sample 5 run_pair is_decided --across
+sample 5 run_pair is_decided --across --interleaved
 keep_records
-compare_sides --across "${report_options[@]}"
+compare_sides --across --interleaved "${report_options[@]}"

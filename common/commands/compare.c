@@ -15,7 +15,7 @@ typedef struct {
     double threshold;
     int64_t look;
     int format;
-    bool json, across;
+    bool json, across, interleaved;
 } Choices;
 
 bool option_threshold(const Arguments *arguments, double *threshold, Error *error) {
@@ -72,7 +72,7 @@ static void judge_pairs(Pairs pairs, const Choices *choices, ComparisonReport *r
         tested += is_testable(&pairs.items[i]);
     Rule rule = rule_for(choices->threshold, tested, choices->look);
     for (int i = 0; i < pairs.count; i++) {
-        json_t *row = comparison_row(&pairs.items[i], rule, scratch);
+        json_t *row = comparison_row(&pairs.items[i], rule, choices->interleaved, scratch);
         if (row)
             comparison_report_add(report, row);
         json_decref(row);
@@ -99,7 +99,8 @@ static void compare_sides(char *const *paths, const Evidence sides[2], const Cho
 static void compare_main(const Arguments *arguments, Error *error) {
     Choices choices = {.threshold = DEFAULT_THRESHOLD,
                        .json = option_value(arguments, "json"),
-                       .across = option_value(arguments, "across")};
+                       .across = option_value(arguments, "across"),
+                       .interleaved = option_value(arguments, "interleaved")};
     if (arguments->operand_count != 2) {
         error_set(error, EXIT_USAGE,
                   "compare takes OLD and NEW: each a record file, an NPB log or a folder of them");
@@ -119,6 +120,7 @@ static void compare_main(const Arguments *arguments, Error *error) {
 static const Option options[] = {
     {"threshold", "PERCENT", "the least slowdown that counts (default 3%)"},
     {"across", NULL, "also pair different variants, back ends, precisions and rank counts"},
+    {"interleaved", NULL, "the sides ran in pairs, in random order: judge each pair's ratio"},
     {"look", "N", "this is the Nth look at growing files: keep false alarms as rare over all looks"},
     {"format", "table|markdown", "for a terminal (the default) or a pull request"},
     {"json", NULL, "print one JSON object for each row"},

@@ -45,14 +45,30 @@ static bool goes_by_rate(const Pair *pair, Tally old, Tally new) {
     return is_logged(pair->old.items->setup) || is_logged(pair->new.items->setup) || !old.timed || !new.timed;
 }
 
+static double log_time(const Observation *observation, bool by_rate) {
+    return by_rate ? -log(observation->mops) : log(observation->seconds);
+}
+
 static Estimate estimate_side(Observations side, bool by_rate, double *scratch) {
     int count = 0;
     for (int i = 0; i < side.count; i++) {
-        double value = by_rate ? -log(side.items[i].mops) : log(side.items[i].seconds);
+        double value = log_time(&side.items[i], by_rate);
         if (!isnan(value))
             scratch[count++] = value;
     }
     return estimate_of(scratch, count);
+}
+
+/* Processes that ran in pairs met the same load, which cancels in each pair's ratio. The ratios then stand as
+ * the new side, against an old one that is exactly 1. */
+static void estimate_in_pairs(const Pair *pair, bool by_rate, double *scratch, Estimate *old, Estimate *new) {
+    int count = pair->old.count;
+    if (pair->new.count != count || old->count != count || new->count != count)
+        return;
+    for (int i = 0; i < count; i++)
+        scratch[i] = log_time(&pair->new.items[i], by_rate) - log_time(&pair->old.items[i], by_rate);
+    *old = (Estimate){.count = count, .kept = count};
+    *new = estimate_of(scratch, count);
 }
 
 static void add_side(json_t *row, const char *key, Observations side, Tally tally, double *scratch) {
@@ -107,7 +123,7 @@ static json_t *row_heading(const Pair *pair) {
     return row;
 }
 
-json_t *comparison_row(const Pair *pair, Rule rule, double *scratch) {
+json_t *comparison_row(const Pair *pair, Rule rule, bool interleaved, double *scratch) {
     Tally old = tally_of(pair->old), new = tally_of(pair->new);
     if (!old.measured && !old.wrong && !new.measured && !new.wrong)
         return NULL;
@@ -121,7 +137,10 @@ json_t *comparison_row(const Pair *pair, Rule rule, double *scratch) {
     } else if (old.measured || old.wrong) {
         bool by_rate = goes_by_rate(pair, old, new);
         Estimate before = estimate_side(pair->old, by_rate, scratch);
-        verdict = add_judgement(row, before, estimate_side(pair->new, by_rate, scratch), rule);
+        Estimate after = estimate_side(pair->new, by_rate, scratch);
+        if (interleaved)
+            estimate_in_pairs(pair, by_rate, scratch, &before, &after);
+        verdict = add_judgement(row, before, after, rule);
     }
     Short word;
     list_item(VERDICT_NAMES, (int)verdict, word.text, sizeof word.text);

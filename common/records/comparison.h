@@ -21,5 +21,6 @@ RowVerdict row_verdict(const json_t *row);
 /* Whether both sides have a time, so that the pair takes a share of the rate of false alarms. */
 bool is_testable(const Pair *pair);
 
-/* NULL for a pair that ran on neither side. `scratch` has room for a side. */
-json_t *comparison_row(const Pair *pair, Rule rule, double *scratch);
+/* NULL for a pair that ran on neither side. `interleaved` says that the nth process of one side ran
+ * next to the nth of the other. `scratch` has room for a side. */
+json_t *comparison_row(const Pair *pair, Rule rule, bool interleaved, double *scratch);

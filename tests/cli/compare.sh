@@ -104,6 +104,16 @@ test_says_what_differs_and_which_phase_moved() {
     lacks out xsolve
 }
 
+test_interleaved_runs_cancel_a_drifting_load() {
+    made_up 2 10 '.seconds *= 1 + $i / 5' >old
+    made_up 2.1 10 '.seconds *= 1 + $i / 5' >new
+    exits 5 gridmark compare old new
+    exits 1 gridmark compare old new --interleaved --json
+    equal "$(rows '.ratio * 1000 | round')" 1050
+    made_up 2.1 1 >>new
+    exits 5 gridmark compare old new --interleaved
+}
+
 test_later_looks_need_more_evidence() {
     made_up 2 3 >old
     made_up 2.1 3 >new

@@ -22,9 +22,9 @@ test_ab_interleaves_until_it_can_decide() {
     make_bench
     exits 1 ab './bench SP 1000' './bench SP 900'
     equal "$(paste - - <calls | awk '{ print $1 + $2 }' | uniq -c | xargs)" "5 1900"
-    exits 0 ab --json --keep kept './bench SP 1001 20' './bench SP 1002 20'
-    equal "$(rows '.verdict, .new.processes') $(wc -l <kept/new.jsonl)" "same 12 12"
-    exits 5 ab --time-cap 0 './bench SP 1003 200' './bench SP 1004 200'
+    exits 0 ab --json --keep kept './bench SP 1001 30' './bench SP 1002'
+    equal "$(rows '.verdict, .new.processes') $(wc -l <kept/new.jsonl)" "same 18 18"
+    exits 5 ab --time-cap 0 './bench SP 1003 200' './bench SP 1004'
     holds err "time cap"
 }
 

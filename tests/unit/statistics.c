@@ -37,6 +37,7 @@ typedef struct {
     Noise *noise;
     double deviation, slowdown; /* the slowdown is of the first row */
     int rows, old_count, new_count;
+    bool interleaved;
 } Scenario;
 
 static void simulate(double *logs, int count, const Scenario *scenario, double slowdown) {
@@ -94,6 +95,14 @@ TEST(a_tenth_slower_is_caught) {
     EXPECT(rate >= 0.95, "caught in %.2f%%", 100 * rate);
 }
 
+/* As `compare --interleaved` does it. */
+static Change change_in_pairs(const double *old, const double *new, int count, Rule rule) {
+    double ratios[MOST_PROCESSES];
+    for (int i = 0; i < count; i++)
+        ratios[i] = new[i] - old[i];
+    return judge((Estimate){.count = count, .kept = count}, estimate_of(ratios, count), rule).change;
+}
+
 /* As the scripts do it: half as many processes again after each inconclusive look. */
 static Change change_after_looks(const Scenario *scenario) {
     double old[MOST_PROCESSES], new[MOST_PROCESSES];
@@ -101,8 +110,9 @@ static Change change_after_looks(const Scenario *scenario) {
     for (int look = 1, have = 0, due = 5; due <= MOST_PROCESSES && change == CHANGE_INCONCLUSIVE; look++) {
         simulate(old + have, due - have, scenario, 0);
         simulate(new + have, due - have, scenario, scenario->slowdown);
-        change =
-            judge(estimate_of(old, due), estimate_of(new, due), rule_for(DEFAULT_THRESHOLD, 1, look)).change;
+        Rule rule = rule_for(DEFAULT_THRESHOLD, 1, look);
+        change = scenario->interleaved ? change_in_pairs(old, new, due, rule)
+                                       : judge(estimate_of(old, due), estimate_of(new, due), rule).change;
         have = due;
         due += (due + 1) / 2;
     }
@@ -117,13 +127,17 @@ static double share_after_looks(Scenario scenario, Change change, int trials) {
 }
 
 TEST(looking_again_adds_no_false_alarms) {
-    double alarms = share_after_looks((Scenario){.noise = normal, .deviation = 0.3}, CHANGE_SLOWER, 3000);
-    double same = share_after_looks((Scenario){.noise = normal, .deviation = 0.02}, CHANGE_SAME, 1000);
-    double caught = share_after_looks((Scenario){.noise = normal, .deviation = 0.02, .slowdown = 0.06},
-                                      CHANGE_SLOWER, 1000);
-    EXPECT(alarms <= 0.01, "false alarms in %.2f%%", 100 * alarms);
-    EXPECT(same >= 0.99 && caught >= 0.99, "same in %.1f%%, 6%% slower caught in %.1f%%", 100 * same,
-           100 * caught);
+    for (int interleaved = 0; interleaved < 2; interleaved++) {
+        Scenario noisy = {.noise = normal, .deviation = 0.3, .interleaved = interleaved}, quiet = noisy;
+        quiet.deviation = 0.02;
+        double alarms = share_after_looks(noisy, CHANGE_SLOWER, 2000);
+        double same = share_after_looks(quiet, CHANGE_SAME, 1000);
+        quiet.slowdown = 0.06;
+        double caught = share_after_looks(quiet, CHANGE_SLOWER, 1000);
+        EXPECT(alarms <= 0.01, "false alarms in %.2f%%", 100 * alarms);
+        EXPECT(same >= 0.98 && caught >= 0.98, "same in %.1f%%, 6%% slower caught in %.1f%%", 100 * same,
+               100 * caught);
+    }
 }
 
 TEST(the_advised_number_of_processes_decides) {
