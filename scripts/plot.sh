@@ -24,8 +24,7 @@ plan_mapping() {
     "$GRIDMARK" map "$@" >/dev/null || exit
     "$GRIDMARK" map "$@" --json | head -c $most_bytes >"$work/threads" || true
     (($(wc -c <"$work/threads") < most_bytes)) || die 2 "this mapping is too large to draw"
-    jq -c -s -L "$plots" --arg mapping "$1" --arg size "$size" \
-        'include "gnuplot"; include "map"; [mapping_figure($mapping; $size)] | for_gnuplot' \
+    query 'gnuplot map' '[mapping_figure] | for_gnuplot' -s --arg mapping "$1" --arg size "$size" \
         "$work/threads" >"$work/figures"
     [[ -s $work/figures ]] || die 2 "this mapping is too large to draw"
 }

@@ -22,9 +22,8 @@ for name in "${names[@]}"; do
     printf '"%s"\n' "$(base64 -w 0 "$work/drawn/$name.svg")"
 done >"$work/images"
 
-jq -r -s -L "$plots" --slurpfile figures "$work/figures" --slurpfile images "$work/images" \
+query 'sweeps limits changes page' page -r -s --slurpfile figures "$work/figures" --slurpfile images "$work/images" \
     --slurpfile comparisons "$work/comparisons" --slurpfile histories "$work/histories" --rawfile style "$plots/page.css" \
-    'include "page"; page([$figures, $images] | transpose | map(.[0] + {image: .[1]}); $comparisons; $histories; $style)' \
     "$work/records" >"$work/page.html" || die 2 "these records cannot be reported"
 { mkdir -p -- "$(dirname -- "$output")" && cat "$work/page.html" >"$output"; } || exit 2
 printf '%s\n' "$output"

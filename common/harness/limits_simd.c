@@ -33,21 +33,21 @@ uint64_t ISA_NAME(limit_read)(const uint64_t *words, int64_t count) {
     return total;
 }
 
-#define EACH_CHAIN(i) _Pragma("GCC unroll 16") for (int i = 0; (i) < CHAINS; (i)++)
+#define EACH_CHAIN _Pragma("GCC unroll 16") for (int i = 0; i < CHAINS; i++)
 
 /* Defines a function that runs the chains, of which `step` gives the next value of x[i]. */
 #define CHAIN_KERNEL(name, Vector, Scalar, step)                                                             \
     static uint64_t name(Scalar scalar) {                                                                    \
         Vector x[CHAINS], sum = {0}, operand = sum + scalar;                                                 \
-        EACH_CHAIN(i) x[i] = sum + (Scalar)(i + 1);                                                          \
+        EACH_CHAIN x[i] = sum + (Scalar)(i + 1);                                                             \
         for (int round = 0; round < ROUNDS; round++)                                                         \
-            EACH_CHAIN(i) {                                                                                  \
+            EACH_CHAIN {                                                                                     \
                 Vector next = step;                                                                          \
                 CONCEAL(next);                                                                               \
                 CONCEAL(operand);                                                                            \
                 x[i] = next;                                                                                 \
             }                                                                                                \
-        EACH_CHAIN(i) sum += x[i];                                                                           \
+        EACH_CHAIN sum += x[i];                                                                              \
         uint64_t total = 0;                                                                                  \
         for (int lane = 0; lane < LANES_OF(sum); lane++)                                                     \
             total += (uint64_t)sum[lane];                                                                    \

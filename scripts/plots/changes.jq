@@ -1,5 +1,4 @@
 # Figures of what `gridmark compare --json` and `gridmark history --json` print.
-include "records";
 
 def changes_text: map("\(.what) \(.old) → \(.new)") | phrase("; ");
 def ratio_text: "\(if . >= 1 then "+" else "−" end)\(. - 1 | fabs | percent)";

@@ -2,7 +2,6 @@
 #
 # A figure has a `program` in this folder, a `name` in parts, a `title`, `subtitle` and `notes`, `values`
 # (numbers, texts, or lists of one kind) and `tables` (lists of data sets, which are lists of rows).
-include "records";
 
 # Gnuplot expands nothing between single quotes. Its SVG writer passes "&#" through, so an invisible word
 # joiner parts the two.

@@ -43,6 +43,16 @@ start() {
     need_tools
 }
 
+# query 'FILE...' FILTER [jq's arguments]: runs a filter with the definitions in records.jq and those files.
+# They are joined here, since jq 1.8 miscompiles a module that two others include.
+query() {
+    local file program=''
+    for file in records $1; do
+        program+=$(<"$plots/$file.jq")$'\n'
+    done
+    jq -c "$program$2" "${@:3}"
+}
+
 # Runs a command whose exit codes 1, 3 and 5 are verdicts, which the figures show.
 judge() {
     local code=0
@@ -93,7 +103,7 @@ gather() {
     done
     ((${#paths[@]})) || return 0
     { "$GRIDMARK" export "${paths[@]}" --format jsonl || (($? == 5)); } | chosen >"$work/all.jsonl" || exit 2
-    jq -c -L "$plots" 'include "records"; prepared' "$work/all.jsonl" >"$work/records"
+    query '' prepared "$work/all.jsonl" >"$work/records"
     jq -c 'select((.kind // "run") == "run")' "$work/all.jsonl" >"$work/runs.jsonl"
     [[ ! -s $work/runs.jsonl ]] || judge history "$work/runs.jsonl" >>"$work/histories"
     [[ -z ${given[--baseline]:-} ]] ||
@@ -102,10 +112,11 @@ gather() {
 
 # Writes $work/figures from what gather left.
 plan_figures() {
-    jq -c -s -L "$plots" --slurpfile comparisons "$work/comparisons" --slurpfile histories "$work/histories" '
-        include "gnuplot"; include "runs"; include "sweeps"; include "limits"; include "changes";
+    # shellcheck disable=SC2016 # jq's variables
+    query 'gnuplot runs sweeps limits changes' '
         [($comparisons | comparison_figures), run_figures, roofline_figures, sweep_figures, ($histories | history_figures)]
-        | for_gnuplot' "$work/records" >"$work/figures" || die 2 "these records cannot be drawn"
+        | for_gnuplot' -s --slurpfile comparisons "$work/comparisons" --slurpfile histories "$work/histories" \
+        "$work/records" >"$work/figures" || die 2 "these records cannot be drawn"
 }
 
 # draw FOLDER [png]: writes NAME.gp for each figure and runs it there. Sets the array `names`.

@@ -1,5 +1,4 @@
 # The roofline of each device whose limits are on record.
-include "records";
 
 def is_bandwidth: .variant == "read" or .variant == "copy";
 

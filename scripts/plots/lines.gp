@@ -12,6 +12,7 @@ stats $points using 1 name 'X' nooutput
 stats $points using 2 name 'Y' nooutput
 set grid ytics linestyle 100
 set yrange [0:*]
+set offsets 0, 0, 0.04 * Y_max, 0
 if (names_longest > 0) {
     set key at screen 1 - (right - 10.) / width, graph 1 left top Left reverse samplen 2 spacing 1.2 title key_title left
 }
@@ -30,7 +31,7 @@ if (axis eq 'sizes') {
         set x2tics (); set x2tics scale 0; set for [i = 1:ticks_count] x2tics add (plain(ticks[i]) tick_at[i])
         set grid x2tics ytics linestyle 100
     }
-    if (Y_max > 50 * Y_min) { set yrange [*:*]; set logscale y; set format y '%g' }
+    if (Y_max > 50 * Y_min) { set yrange [*:*]; unset offsets; set logscale y; set format y '%g' }
 }
 FIRST_max = NaN
 if (axis eq 'threads') {

@@ -1,5 +1,4 @@
 # The figure of what `gridmark map --json` prints: a cell for each task, in the colour of its owner's block.
-include "records";
 
 def most_cells: 16384;
 
@@ -36,7 +35,7 @@ def owned_positions($bytes; $each):
   | [ range(1; $owners | length) as $next | $owners[$next - 1]
       | {thread, task: range(.first / $each | ceil; $owners[$next].first / $each | ceil)} ];
 
-def layout($mapping; $size):
+def layout($size):
   length as $threads
   | ($size[1] // $size[0]) as $second
   | if $mapping == "stride" then owned_tasks | wrapped($threads; 1) + {what: "\(length) tasks", down: "task"}
@@ -50,13 +49,14 @@ def layout($mapping; $size):
         + {what: (["\($size[0]) start positions", ($each | select(. > 1) | "\(.) to a cell")] | phrase), down: "byte"}
     end;
 
-def mapping_figure($mapping; $size):
+# $mapping and $size are what `gridmark map` was given.
+def mapping_figure:
   def shape: map(. + 1 | tostring) | join("x");
   . as $threads
   | (last.thread | map(. + 1) | product) as $per_block
   | (length / $per_block) as $blocks
   | def colour: if $blocks <= 7 then . / $per_block | floor else $threads[.].block | (.[0] + 3 * .[1] + 2 * .[2]) % 7 end;
-    layout($mapping; $size | split("x") | map(tonumber))
+    layout($size | ascii_downcase | split("x") | map(tonumber))
   | { program: "map", name: ["map", $mapping], title: "Mapping \($mapping): \(.what)",
       subtitle: ($threads | "grid \(last.block | shape), block \(last.thread | shape): \(length) threads, \(map(select(.tasks == [] or .start and .start == .end)) | length) idle"),
       notes: ["A cell has the colour of its owner's block, paler for an odd thread, and the owner's number where that fits."],

@@ -1,8 +1,4 @@
 # The HTML page. Every text from a record passes through @html.
-include "records";
-include "sweeps";
-include "limits";
-include "changes";
 
 def most_rows: 500;
 
@@ -70,10 +66,11 @@ def sweep_summary:
            | { Knobs: (.point | knobs_text), (">" + $table.unit.name): (.value | figure), ">Spread": spread_text,
                ">Over default": (if $table.default then "\(.value / $table.default.value | figure(3))x" else null end) } );
 
-def image: @html "<img alt=\"\(.title). \(.subtitle)\" src=\"data:image/svg+xml;base64,\(.image)\">";
+def image($data): @html "<img alt=\"\(.title). \(.subtitle)\" src=\"data:image/svg+xml;base64,\($data)\">";
 
-def page($figures; $comparisons; $histories; $style):
-  def images($section): $figures[] | select(.section == $section) | image;
+# Besides the records it reads $figures with their $images, $comparisons, $histories and $style.
+def page:
+  def images($section): ($figures | keys[]) as $at | $figures[$at] | select(.section == $section) | image($images[$at]);
   [ {name: "Comparison", body: [table($comparisons | comparison_rows), images("Comparison")]},
     {name: "Results", body: [table(result_rows), images("Results")]},
     {name: "Limits", body: [table(limit_rows), images("Limits")]},

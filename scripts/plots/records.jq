@@ -76,7 +76,7 @@ def centre(value):
   map({value: value, spread: (.spread // 0)})
   | { value: (map(.value) | median), low: (map(.value / (1 + .spread)) | min),
       high: (map(.value * (1 + .spread)) | max) };
-def spread_text: if .high > .low then "±\((.high - .low) / 2 / .value | percent)" else "" end;
+def spread_text: if .high > .low then "±\([(.high - .low) / 2 / .value, 1e-4] | max | percent)" else "" end;
 def whisker_note: "Whiskers: the spread of the samples, over all processes.";
 
 # Of one configuration's records, those from the newest build and driver. Earlier ones are history.

@@ -1,5 +1,4 @@
 # Figures across jobs: variants side by side, throughput against size and threads, and time by phase.
-include "records";
 
 def variant_text: [.variant, (.label | clip(44))] | phrase(" · ");
 

@@ -1,5 +1,4 @@
 # Figures of the points of a sweep: a heat map, and throughput against one knob.
-include "records";
 
 # Orders 32 before 256, and shapes by their volume.
 def natural:
@@ -68,7 +67,8 @@ def heat_map:
     . as {$best, $default}
   | { program: "heatmap", name: sweep_name("heatmap"), title: sweep_title, subtitle: sweep_subtitle,
       notes: ([best_note,
-               (select(any(.cells[]; .state == "shortened")) | "White cells ran a shortened job, and are not ranked.")]
+               (["± is the spread of the samples, where there were several.",
+                 (select(any(.cells[]; .state == "shortened")) | "White cells ran a shortened job, and are not ranked.")] | phrase(" "))]
               + .omitted),
       values: { unit: .unit.name, across, down: (.down | phrase), best: ($best.value // 1),
                 rows: (.rows | map(clip(40))), columns: (.columns | map(clip(12))),
