@@ -42,12 +42,14 @@ static Words next_words(Lines *lines) {
 static Words find_banner(Lines *lines) {
     while (lines_next(lines)) {
         char first = lines->line[strspn(lines->line, BLANKS)];
+        char *text = lines->line + strspn(lines->line, BLANKS "%");
+        if (strchr(text, '\r') &&
+            !lines_refuse(lines, "a line ends in a bare CR; save the file with LF or CRLF"))
+            break;
         if (first && first != '%')
             break;
-        Words words = words_of(lines->line + strspn(lines->line, BLANKS "%"));
-        if (words.count > 1 && strcasecmp(words.at[0], "MatrixMarket") == 0 &&
-            list_find("matrix,vector", words.at[1]) >= 0)
-            return words;
+        if (strncasecmp(text, "MatrixMarket", strlen("MatrixMarket")) == 0)
+            return words_of(text);
     }
     return (Words){0};
 }
@@ -59,7 +61,8 @@ static bool read_banner(Market *market) {
     Words words = find_banner(lines);
     lines->number = max64(lines->number, 1);
     if (words.count != 5 || strcasecmp(words.at[1], "matrix") != 0)
-        return lines_refuse(lines, "expected a banner such as '%%%%MatrixMarket matrix array real general'");
+        return lines_refuse(lines, "expected a banner such as '%%%%MatrixMarket matrix array real general', "
+                                   "with plain spaces between its five words");
     int format = list_find("array,coordinate", words.at[2]);
     int field = list_find("real,double,integer,unsigned-integer,pattern", words.at[3]);
     int symmetry = list_find("general,symmetric,hermitian,skew-symmetric", words.at[4]);
