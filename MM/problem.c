@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "market.h"
+
 static const Class classes[] = {
     {'S', {100, 120, 140}, 1, 0},
     {'W', {1000, 1000, 1000}, 1, 0},
@@ -117,4 +119,8 @@ const Benchmark mm_benchmark = {
     .buffers = buffers,
     .generate = mm_generate,
     .verify = mm_verify,
+    .most_files = 2,
+    .load = mm_load,
+    .unload = mm_unload,
+    .save = mm_save,
 };

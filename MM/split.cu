@@ -24,10 +24,11 @@ struct SplitPlan {
     int form;
 };
 
-/* The time of a wgmma product, in units of one column of one tile. Narrow tiles load more for each. */
+/* The time of a wgmma product, in units of one column of one tile. Narrow tiles load more for each, which
+ * tells most in long products, whose brief groups multiply faster. */
 static double wgmma_cost(const Plan *plan, Product product, int columns) {
     int64_t tiles = divide_up(product.m, TILE_ROWS) * divide_up(product.n, columns);
-    return double(divide_up(tiles, plan->device->units)) * (columns + 24);
+    return double(divide_up(tiles, plan->device->units)) * (columns + (product.k < 3000 ? 24 : 56));
 }
 
 static int best_columns(const Plan *plan, Product product) {
@@ -52,7 +53,7 @@ bool mm_split_pays(const Plan *plan) {
     double terms = double(product.k), entries = double(product.m + product.n) * terms;
     double columns = wgmma_cost(plan, product, wgmma_columns[best_columns(plan, product)]);
     double split = 12e-6 + fmax(entries * 4.5e-12, terms * 4e-9) + columns * terms * 0.125e-9;
-    return split < 6e-6 + mm_flops(product) / 45e12;
+    return split < 10e-6 + mm_flops(product) / 45e12;
 }
 
 static SideOffsets plan_side(Plan *plan, const Side &side, int groups, int64_t padded_to) {
@@ -69,7 +70,7 @@ static Launch plan_wgmma(Plan *plan, Product product, Split &split) {
     int64_t down = divide_up(product.m, TILE_ROWS);
     int cluster = 1 + plan_choice(plan, "cluster", down % 2 == 0 || down > 16);
     return mm_wgmma_launch(split, cluster,
-                           int(min64(plan_number(plan, "grid", plan->device->units), 1 << 20)));
+                           int(min64(plan_number(plan, "grid", plan->device->units), plan->device->units)));
 }
 
 void mm_plan_split(Plan *plan) {
@@ -87,7 +88,7 @@ void mm_plan_split(Plan *plan) {
     split.b = {NULL, NULL, NULL, int(product.n), MMA_TILE_COLUMNS};
     split.k = int(product.k);
     split.groups = int(divide_up(product.k, GROUP_TERMS));
-    split.band = int(min64(plan_number(plan, "band", 16), 1 << 20));
+    split.band = int(min64(plan_number(plan, "band", 12), 1 << 20));
     detail->form = plan_choice(plan, "form", hopper ? FORM_WGMMA : FORM_MMA);
     Launch multiply = detail->form == FORM_WGMMA ? plan_wgmma(plan, product, split) : mm_mma_launch(split);
     Launch pack = mm_pack_launch(split);
@@ -97,7 +98,7 @@ void mm_plan_split(Plan *plan) {
     plan_launch(plan, pack);
     plan_launch(plan, multiply);
     detail->fallback = mm_usual_tiling(plan);
-    mm_plan_tiled(plan, detail->fallback);
+    plan->launches[mm_plan_tiled(plan, detail->fallback)].overlap = pack.overlap;
     detail->a = plan_side(plan, split.a, split.groups, TILE_ROWS * max64(multiply.cluster, 1));
     detail->b = plan_side(plan, split.b, split.groups, split.b.tile_lines);
     detail->findings = plan_scratch(plan, sizeof(Findings));

@@ -13,8 +13,7 @@
 #pragma once
 
 #include "problem.h"
-
-#define DEVICE static __device__ __forceinline__
+#include "schedule.cuh"
 
 /* A slot is 128 bytes of one line, as eight chunks of 16; chunk c lies at c ^ (line % 8), the swizzle that
  * wgmma and ldmatrix read without bank conflicts. A group fills two slots:
@@ -40,7 +39,7 @@ struct Side {
 struct Recipe {
     int holds; /* if not, the fp32 pipe computes the product */
     int brief_groups;
-    int run_slots; /* full slots that a tensor core may sum before the sum goes on in ordinary fp32 */
+    int run_slots; /* fp16 slots that a tensor core may sum before the sum goes on in ordinary fp32 */
 };
 
 /* The worst line of one side in each respect, with entries scaled into [-1, 1). */
@@ -53,7 +52,8 @@ struct Worst {
 /* Zeroed before the survey. */
 struct Findings {
     Worst a, b;
-    unsigned blocks_done;
+    unsigned blocks_done; /* of the survey */
+    unsigned tiles_done;  /* of the product, or nearly */
     Recipe recipe;
 };
 
@@ -76,19 +76,6 @@ enum { MMA_TILE_COLUMNS = 128 };
 
 DEVICE const char *tile_slots(const Side &side, int tile, int groups) {
     return side.slots + (int64_t)tile * 2 * groups * side.tile_lines * SLOT_BYTES;
-}
-
-/* Programmatic dependent launch: a kernel may start while the one before it ends. */
-DEVICE void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-DEVICE void await_kernel_before() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
 }
 
 /* Stores a warp's sums for 16 rows and `count` x 8 columns, which lie in registers as mma leaves them. */

@@ -3,7 +3,6 @@
 #include <cuda_pipeline.h>
 
 #include "split.cuh"
-#include "tiles.cuh"
 
 enum {
     THREADS = 256,
@@ -78,6 +77,7 @@ DEVICE void multiply_slot(Sums &sums, const char *a, const char *b) {
 static __global__ void __launch_bounds__(THREADS, 1) mma_product(const __grid_constant__ Split split) {
     extern __shared__ __align__(128) char stages[];
     await_kernel_before();
+    let_next_kernel_start();
     Recipe recipe = split.findings->recipe;
     if (!recipe.holds)
         return;

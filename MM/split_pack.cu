@@ -64,7 +64,7 @@ static __global__ void __launch_bounds__(THREADS) pack(const __grid_constant__ S
     int line = (rows ? blockIdx.x : blockIdx.x - row_blocks) * BLOCK_LINES + threadIdx.x / 4;
     if (line >= side.lines)
         return;
-    float entries[TERMS], lows[TERMS];
+    float entries[TERMS];
     load_terms(entries, side.entries + (rows ? (int64_t)line * split.k : line), rows ? 1 : side.lines,
                group * GROUP_TERMS + threadIdx.x % 4 * 4, split.k);
     await_kernel_before();
@@ -72,20 +72,25 @@ static __global__ void __launch_bounds__(THREADS) pack(const __grid_constant__ S
     if (!recipe.holds)
         return;
 
-    float scale = 1 / side.scales[line];
+    float scale = 1 / side.scales[line], highs[TERMS], lows[TERMS];
+    bool brief = group < recipe.brief_groups;
 #pragma unroll
     for (int i = 0; i < TERMS; i++) {
         entries[i] *= scale;
-        lows[i] = entries[i] - __low2float(__float2half2_rn(entries[i]));
+        highs[i] = __low2float(__float2half2_rn(entries[i]));
+        /* A byte holds -128 but not 128, so such a low is carried into the high. */
+        if (brief && entries[i] - highs[i] >= 127.5f * LOW_UNIT)
+            highs[i] += 256 * LOW_UNIT;
+        lows[i] = entries[i] - highs[i];
     }
-    uint4 highs[2] = {eight_halves(entries), eight_halves(entries + 8)};
-    if (group < recipe.brief_groups) {
+    uint4 first = eight_halves(highs), second = eight_halves(highs + 8);
+    if (brief) {
         uint4 low = sixteen_bytes(lows, LOW_UNIT), whole = sixteen_bytes(entries, ENTRY_UNIT);
         store_chunks(side, split.groups, line, group, rows ? low : whole, rows ? whole : low);
-        store_chunks(side, split.groups, line, recipe.brief_groups + group, highs[0], highs[1]);
+        store_chunks(side, split.groups, line, recipe.brief_groups + group, first, second);
     } else {
-        store_chunks(side, split.groups, line, 2 * group, highs[0], eight_halves(lows));
-        store_chunks(side, split.groups, line, 2 * group + 1, highs[1], eight_halves(lows + 8));
+        store_chunks(side, split.groups, line, 2 * group, first, eight_halves(lows));
+        store_chunks(side, split.groups, line, 2 * group + 1, second, eight_halves(lows + 8));
     }
 }
 

@@ -95,15 +95,17 @@ DEVICE Recipe choose_recipe(Worst a, Worst b, const Split &split) {
     float least_sum = shared * exp2f(-(a.smallness + b.smallness) / shared);
     if (least_sum < 0x1p-14f * sqrtf(terms))
         return {};
+    /* Lines of nearly constant size round less evenly, so none counts as brighter than a uniform one. */
+    float faintness = fmaxf(a.faintness, 3) + fmaxf(b.faintness, 3);
     float typical_term = 3 * least_sum / terms;
     float evenness = fminf(1, typical_term * typical_term * a.faintness * b.faintness);
-    float within_mean_error = terms * shared * evenness / (1600 * (a.faintness + b.faintness));
+    float within_mean_error = terms * shared * evenness / (1680 * faintness);
     float within_error_bound = terms * least_sum / 256;
     int brief = int(fminf(fminf(within_mean_error, within_error_bound) / GROUP_TERMS, float(split.groups)));
     bool worthwhile = split.may_be_brief && 4 * brief >= split.groups;
-    /* Tensor cores round towards zero, which biases a sum of like signs. Runs of 2 sqrt(terms) keep that
-     * below the rounding error of a plain sum. */
-    return {1, worthwhile ? brief : 0, max(1, int(2 * sqrtf(shared)) / (GROUP_TERMS / 2))};
+    /* Tensor cores round towards zero, which biases a sum of like signs. Runs of 2 sqrt(terms) at most keep
+     * that below the rounding error of a plain sum. */
+    return {1, worthwhile ? brief : 0, max(1, int(roundf(2 * sqrtf(shared) / GROUP_TERMS)))};
 }
 
 DEVICE Worst reread(const Worst *worst) {

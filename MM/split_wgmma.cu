@@ -6,7 +6,6 @@
 #include <type_traits>
 
 #include "split.cuh"
-#include "tiles.cuh"
 
 enum { WARPGROUP = 128, THREADS = 3 * WARPGROUP, A_BYTES = TILE_ROWS * SLOT_BYTES, ALIGNMENT = 1024 };
 
@@ -51,9 +50,19 @@ template <int columns, class Work> DEVICE void for_tiles(const Split &split, Wor
     int across = (split.b.lines + columns - 1) / columns;
     for (int index = __clusterIdx().x; index < down * across; index += __clusterGridDimInClusters().x)
         work([=, &split] {
-            TilePlace place = tile_at(index, down, across, (split.band + blocks - 1) / blocks);
+            TilePlace place = tile_at(index, down, across, max(1, split.band / blocks));
             return TilePlace{place.row * blocks + int(__clusterRelativeBlockRank()), place.column};
         });
+}
+
+/* Blocks that drift apart no longer find each other's slots in L2. So a block starts a long tile only when
+ * all have nearly ended the one before, or after a while if some of them are not running. */
+enum { LONG_TILE = 64, NEARLY = 6, PATIENCE = 256 }; /* slots, slots and tries */
+
+DEVICE void keep_in_step(const Split &split, unsigned tiles_before) {
+    volatile unsigned *done = &split.findings->tiles_done;
+    for (int tries = 0; tiles_before && tries < PATIENCE && *done < tiles_before; tries++)
+        continue;
 }
 
 template <int columns> DEVICE void load_tile(const Split &split, TilePlace tile, Ring<columns> &ring) {
@@ -62,13 +71,26 @@ template <int columns> DEVICE void load_tile(const Split &split, TilePlace tile,
     const char *a = tile_slots(split.a, tile.row, split.groups);
     const char *b = tile_slots(split.b, tile.column, split.groups) + offset;
 #pragma unroll 1
-    for (int slot = 0; slot < 2 * split.groups; slot++, a += A_BYTES, b += columns * SLOT_BYTES) {
+    for (int left = 2 * split.groups; left > 0; left--, a += A_BYTES, b += columns * SLOT_BYTES) {
+        if (left == NEARLY)
+            atomicAdd(&split.findings->tiles_done, 1);
         barrier_wait(ring.free(), ring.lap ^ 1);
         barrier_expect(ring.full(), ring.BYTES);
         copy_to_shared(ring.a(), a, A_BYTES, ring.full(), 1);
         copy_to_shared(ring.b() + offset, b, share, ring.full(), blocks);
         ring.advance();
     }
+}
+
+template <int columns> DEVICE void load_tiles(const Split &split, Ring<columns> &ring) {
+    unsigned tiles_before = 0;
+    for_tiles<columns>(split, [&](auto locate) {
+        TilePlace tile = locate();
+        if (2 * split.groups >= LONG_TILE)
+            keep_in_step(split, tiles_before);
+        load_tile(split, tile, ring);
+        tiles_before += gridDim.x;
+    });
 }
 
 /* Every warp tells every block of the cluster. */
@@ -131,7 +153,7 @@ DEVICE void multiply_tiles(const Split &split, Recipe recipe, Ring<columns> &rin
         float totals[columns / 2] = {};
         int sums[columns / 2], brief = recipe.brief_groups;
         add_slots<BRIEF_INTEGERS>(totals, sums, ring, warpgroup, brief, INTEGER_RUN);
-        add_slots<BRIEF_HIGHS>(totals, sums, ring, warpgroup, brief, (recipe.run_slots + 1) / 2);
+        add_slots<BRIEF_HIGHS>(totals, sums, ring, warpgroup, brief, recipe.run_slots);
         add_slots<FULL>(totals, sums, ring, warpgroup, 2 * (split.groups - brief), recipe.run_slots);
         TilePlace tile = locate();
         store_sums<columns / 8>(split, tile.row * TILE_ROWS + threadIdx.x / 32 * 16, tile.column * columns,
@@ -153,6 +175,7 @@ static __global__ void __launch_bounds__(THREADS, 1) wgmma_product(const __grid_
     }
     cluster_wait();
     await_kernel_before();
+    let_next_kernel_start();
     Recipe recipe = split.findings->recipe;
     if (!recipe.holds)
         return;
@@ -161,7 +184,7 @@ static __global__ void __launch_bounds__(THREADS, 1) wgmma_product(const __grid_
     if (warpgroup == 2) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
         if (threadIdx.x % WARPGROUP == 0)
-            for_tiles<columns>(split, [&](auto locate) { load_tile(split, locate(), ring); });
+            load_tiles(split, ring);
         cluster_wait();
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 240;");

@@ -1,7 +1,7 @@
 /* The classic kernel. A block stages `depth` terms of its rows of A (transposed) and columns of B in shared
  * memory, and each thread sums a small tile of C in registers from outer products. Loads run one stage ahead
  * from global memory and one term ahead from shared memory. */
-#include "tiles.cuh"
+#include "schedule.cuh"
 #include "tuned_cuda.h"
 
 #define DEVICE_MEMBER __device__ __forceinline__
@@ -26,16 +26,17 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
     static constexpr int A_VECTORS = ROWS * DEPTH / V, B_VECTORS = COLUMNS * DEPTH / V;
     static constexpr int A_LOADS = (A_VECTORS + THREADS - 1) / THREADS,
                          B_LOADS = (B_VECTORS + THREADS - 1) / THREADS;
+    static constexpr int B_TERMS = DEPTH / B_LOADS; /* from one of a thread's loads of B to the next */
 
     struct Stage {
-        Vec a[DEPTH][ROWS / V + 1], b[DEPTH][COLUMNS / V];
+        Vec a[DEPTH][ROWS / V + 1], b[DEPTH * COLUMNS / V];
     };
 
     struct Spot {
         int line, term; /* a row of A, or a column of B */
     };
 
-    const Real *a_from[A_LOADS], *b_from[B_LOADS];
+    const Real *a_from[A_LOADS], *b_from;
     Vec a_next[A_LOADS], b_next[B_LOADS];
     Vec a[2][HEIGHT / V], b[2][WIDTH / V];
     Real sums[HEIGHT][WIDTH] = {};
@@ -64,10 +65,20 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
 #pragma unroll
         for (int i = 0; i < A_LOADS; i++)
             a_from[i] = (const Real *)p.a + min64(top + a_spot(i).line, p.m - 1) * p.k + a_spot(i).term;
+        b_from = (const Real *)p.b + b_spot(0).term * p.n + min64(left + b_spot(0).line, (p.n - 1) / V * V);
+    }
+
+    /* Small tiles are for products too small to hide the latency of memory, so they ask for it all at once.
+     */
+    DEVICE_MEMBER void prefetch(const Product &p) {
+        for (int term = DEPTH; HEIGHT == 4 && term + DEPTH <= min64(p.k, 32 * DEPTH); term += DEPTH) {
 #pragma unroll
-        for (int i = 0; i < B_LOADS; i++)
-            b_from[i] =
-                (const Real *)p.b + b_spot(i).term * p.n + min64(left + b_spot(i).line, (p.n - 1) / V * V);
+            for (int i = 0; i < A_LOADS; i++)
+                asm volatile("prefetch.global.L2 [%0];" ::"l"(a_from[i] + term));
+#pragma unroll
+            for (int i = 0; i < B_LOADS; i++)
+                asm volatile("prefetch.global.L2 [%0];" ::"l"(b_from + (term + i * B_TERMS) * p.n));
+        }
     }
 
     static DEVICE_MEMBER Vec gather(const Real *from, int count) {
@@ -84,9 +95,8 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
         for (int i = 0; i < A_LOADS; a_from[i++] += DEPTH)
             a_next[i] = whole_vectors ? *(const Vec *)a_from[i] : gather(a_from[i], terms - a_spot(i).term);
 #pragma unroll
-        for (int i = 0; i < B_LOADS; b_from[i++] += b_step)
-            b_next[i] =
-                whole_vectors ? *(const Vec *)b_from[i] : gather(b_from[i], b_spot(i).term < terms ? V : 0);
+        for (int i = 0; i < B_LOADS; i++, b_from += b_step)
+            b_next[i] = whole_vectors ? *(const Vec *)b_from : gather(b_from, b_spot(i).term < terms ? V : 0);
     }
 
     DEVICE_MEMBER void stash(Stage &stage) {
@@ -97,7 +107,7 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
 #pragma unroll
         for (int i = 0; i < B_LOADS; i++)
             if (B_VECTORS >= THREADS || threadIdx.x < B_VECTORS)
-                stage.b[b_spot(i).term][b_spot(i).line / V] = b_next[i];
+                stage.b[threadIdx.x + i * THREADS] = b_next[i];
         __syncthreads();
     }
 
@@ -107,7 +117,7 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
             a[term % 2][i] = stage.a[term][first_row() / V + 4 * i];
 #pragma unroll
         for (int j = 0; j < WIDTH / V; j++)
-            b[term % 2][j] = stage.b[term][first_column() / V + 8 * j];
+            b[term % 2][j] = stage.b[term * COLUMNS / V + first_column() / V + 8 * j];
     }
 
     /* To and fro, so that each product shares a register with the one before. */
@@ -134,7 +144,7 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
     }
 
     DEVICE_MEMBER void multiply(const Product &p, Stage *stages) {
-        int64_t b_step = DEPTH * p.n, left = p.k - DEPTH;
+        int64_t b_step = B_TERMS * p.n, left = p.k - DEPTH;
         int turn = 0;
         fetch<false>(b_step, int(min64(p.k, DEPTH)));
         stash(stages[0]);
@@ -171,13 +181,18 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
                 to[i] = values[i];
     }
 
-    /* So that a thread has twice as many registers as its sums take. */
-    static constexpr int RESIDENT = HEIGHT * WIDTH * sizeof(Real) > 256 ? 256 / THREADS : 512 / THREADS;
+    /* Blocks on a multiprocessor, which sets a thread's registers: 255, 168 or 128. */
+    static constexpr int SUM_BYTES = HEIGHT * WIDTH * sizeof(Real);
+    static constexpr int RESIDENT = (SUM_BYTES > 256                      ? 256
+                                     : SUM_BYTES == 256 && THREADS == 128 ? 384
+                                                                          : 512) /
+                                    THREADS;
 };
 
 template <class Tile, int threads>
 static __global__ void __launch_bounds__(threads, Tile::RESIDENT) tiled(const __grid_constant__ Tiled args) {
     extern __shared__ __align__(16) char memory[];
+    await_kernel_before();
     if (args.needless && *args.needless)
         return;
     const Product &product = args.product;
@@ -186,6 +201,7 @@ static __global__ void __launch_bounds__(threads, Tile::RESIDENT) tiled(const __
     int64_t top = (int64_t)place.row * Tile::ROWS, left = (int64_t)place.column * Tile::COLUMNS;
     Tile tile;
     tile.aim(product, top, left);
+    tile.prefetch(product);
     tile.multiply(product, (typename Tile::Stage *)memory);
     tile.store(product, top, left);
 }

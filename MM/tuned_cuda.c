@@ -13,13 +13,19 @@ static const Knob tuned_knobs[] = {
     {"corrections", KNOB_CHOICE, "auto,fp16", "corrections", "auto takes int8 as far as fp32's error allows"},
     {"columns", KNOB_CHOICE, "64,128,192,208", "product", "width of a block's tile of C"},
     {"cluster", KNOB_CHOICE, "1,2", "product", "blocks that share the loading of B"},
-    {"band", KNOB_NUMBER, "4,8,16,32", "product", "height of the band of tiles in flight"},
+    {"band", KNOB_NUMBER, "4,8,12,16,32", "product", "height of the band of tiles in flight"},
     {"grid", KNOB_NUMBER, "66,120,128,132", "grid", "most blocks, each taking tile after tile"},
     {0},
 };
 
 static int path_of(const Plan *plan) {
     return (int)plan->used.values[0].x;
+}
+
+/* Short fp32 products are as fast without cuBLAS, which takes long to load. */
+static bool tiled_suffices(const Plan *plan) {
+    Product product = mm_shape(plan->job);
+    return !product.fp64 && product.k <= 160 && min64(product.m, product.n) >= 64;
 }
 
 static int usual_path(const Plan *plan) {
@@ -29,6 +35,8 @@ static int usual_path(const Plan *plan) {
             return PATH_SPLIT;
     if (mm_split_pays(plan))
         return PATH_SPLIT;
+    if (tiled_suffices(plan))
+        return PATH_TILED;
     Error missing = {0};
     Plan trial = *plan;
     trial.error = &missing;
@@ -58,8 +66,9 @@ static void run_tuned(Run *run) {
 static const char *tuned_method(Run *run) {
     int path = path_of(run->plan);
     if (path == PATH_TILED)
-        return run->plan->asked.given[0] ? mm_plain_method(run)
-                                         : "Gridmark's tiled kernel, for want of cuBLAS";
+        return run->plan->asked.given[0] || tiled_suffices(run->plan)
+                   ? mm_plain_method(run)
+                   : "Gridmark's tiled kernel, for want of cuBLAS";
     return path == PATH_SPLIT ? mm_split_method(run) : mm_vendor_cuda.method(run);
 }
 
