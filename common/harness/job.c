@@ -168,7 +168,7 @@ bool job_open(Job *job, const Benchmark *benchmark, const JobSpec *spec, const D
     sources.memory_bytes = device_free_bytes(device);
     if (!benchmark->load(job, &sources, error))
         return false;
-    if (job->input && job->ranks > 1)
+    if (job->input && sources.file_count && job->ranks > 1)
         return fail(error, EXIT_USAGE, "your own input runs on one rank only");
     return settle(job, spec, error);
 }

@@ -44,7 +44,9 @@ PORTABLE void merge_count(uint64_t *total, uint64_t part) {
 PORTABLE void merge_real(double *total, double part) {
 #if defined(__CUDA_ARCH__)
     atomicAdd(total, part);
-#elif !defined(__CUDACC__)
+#elif defined(__CUDACC__)
+    (void)total, (void)part; /* nvcc's host pass runs no kernel */
+#else
 #pragma omp atomic
     *total += part;
 #endif
