@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define LEAST_NOISE 0.002 /* rounded times can agree exactly, but processes never do */
-
 enum { TRIM_FROM = 8, PROCESSES_FOR_A_FIRST_INTERVAL = 5 };
 
 /* The regularised incomplete beta function, from its continued fraction by Lentz's method. */

@@ -8,6 +8,8 @@
 #define FALSE_ALARM_RATE 0.005 /* of a whole comparison, history or survey */
 #define CONFIDENCE 0.95        /* of one row's interval */
 
+#define LEAST_NOISE 0.002 /* rounded times can agree exactly, but processes never do */
+
 enum { MOST_MORE_PROCESSES = 1000 };
 
 /* The chance that Student's t with `freedom` degrees of freedom exceeds `t`, and the reverse. */

@@ -11,9 +11,10 @@
 #include "platform/device.h"
 #include "records/statistics.h"
 
-enum { LEAST_STRETCH = 3, SPIKE_WINDOW = 2 * LEAST_STRETCH - 1 };
+enum { LEAST_STRETCH = 3, SPIKE_WINDOW = 2 * LEAST_STRETCH - 1, REACH = 256 /* of the test, on each side */ };
 
 #define SPIKE_DEVIATIONS 4
+#define NOISE_ALLOWANCE 2.5
 
 typedef struct {
     int count;
@@ -26,10 +27,10 @@ typedef struct {
 } Series;
 
 /* From the gaps between neighbours, which steps hardly touch: their median is 0.954 standard deviations. */
-static double noise_of(const Series *series) {
-    for (int i = 1; i < series->count; i++)
-        series->scratch[i - 1] = fabs(series->logs[i] - series->logs[i - 1]);
-    return median_of(series->scratch, series->count - 1) / 0.954;
+static double noise_of(const Series *series, int first, int end) {
+    for (int i = first + 1; i < end; i++)
+        series->scratch[i - first - 1] = fabs(series->logs[i] - series->logs[i - 1]);
+    return fmax(median_of(series->scratch, end - first - 1) / 0.954, LEAST_NOISE);
 }
 
 static void flatten_spikes(Series *series) {
@@ -47,12 +48,13 @@ typedef struct {
     double strength; /* the gap between two means, in units that give noise alone its own deviation */
 } Split;
 
-static void search_window(const Series *series, int first, int end, Split *best) {
+static void search_window(const Series *series, int first, int end, int middle, Split *best) {
     const double *sums = series->sums;
     for (int at = first + LEAST_STRETCH; at <= end - LEAST_STRETCH; at++) {
         double left = at - first, right = end - at;
         double gap = fabs((sums[end] - sums[at]) / right - (sums[at] - sums[first]) / left);
         double strength = gap * sqrt(left * right / (left + right));
+        strength *= 1 - 1e-9 * abs(at - middle); /* so that equal steps split a range evenly */
         if (strength > best->strength && gap > series->rule.threshold / 2)
             *best = (Split){at, strength};
     }
@@ -63,7 +65,7 @@ static int best_split(const Series *series, int first, int end) {
     Split best = {0, series->noise * (1 + sqrt(2 * log(series->count)))};
     for (int width = end - first; width >= 2 * LEAST_STRETCH; width /= 2)
         for (int start = first; start + width / 2 < end; start += width / 2)
-            search_window(series, start, (int)min64(start + width, end), &best);
+            search_window(series, start, (int)min64(start + width, end), first + (end - first) / 2, &best);
     return best.at;
 }
 
@@ -82,18 +84,27 @@ static void propose_steps(Series *series) {
     }
 }
 
-static Estimate stretch_estimate(const Series *series, int stretch) {
-    int first = series->starts[stretch], count = series->starts[stretch + 1] - first;
-    memcpy(series->scratch, series->logs + first, (size_t)count * sizeof *series->logs);
-    return estimate_of(series->scratch, count);
+static Estimate estimate_between(const Series *series, int first, int end) {
+    memcpy(series->scratch, series->logs + first, (size_t)(end - first) * sizeof *series->logs);
+    return estimate_of(series->scratch, end - first);
+}
+
+/* Unconfirmed steps inside a stretch must not pass for noise, or it would go on to swallow its neighbours. */
+static Estimate side_of_step(const Series *series, int64_t first, int64_t end) {
+    Estimate side = estimate_between(series, (int)first, (int)end);
+    double most = NOISE_ALLOWANCE * fmax(series->noise, noise_of(series, (int)first, (int)end));
+    side.variance = fmin(side.variance, most * most);
+    return side;
 }
 
 /* Weighs the step into a stretch. A doubt of 1 or more means that it is not confirmed. */
 static void weigh_step(Series *series, int stretch) {
     if (stretch < 1 || stretch >= series->stretches)
         return;
-    Estimate before = stretch_estimate(series, stretch - 1);
-    Judgement step = judge(before, stretch_estimate(series, stretch), series->rule);
+    const int *start = series->starts + stretch;
+    Estimate before = side_of_step(series, max64(start[-1], *start - REACH), *start);
+    Judgement step =
+        judge(before, side_of_step(series, *start, min64(start[1], *start + REACH)), series->rule);
     bool large = fabs(log(step.ratio)) >= log1p(series->rule.threshold);
     series->doubts[stretch] = step.chance / series->rule.alarm + (large ? 0 : 1);
 }
@@ -135,13 +146,14 @@ bool find_levels(const double *seconds, int count, double threshold, double *lev
         series.logs[i] = log(seconds[i]);
 
     if (count >= 2 * LEAST_STRETCH) {
-        series.noise = noise_of(&series);
+        series.noise = noise_of(&series, 0, count);
         flatten_spikes(&series);
         propose_steps(&series);
         confirm_steps(&series);
     }
     for (int stretch = 0; stretch < series.stretches; stretch++) {
-        double level = exp(stretch_estimate(&series, stretch).centre);
+        double level =
+            exp(estimate_between(&series, series.starts[stretch], series.starts[stretch + 1]).centre);
         for (int i = series.starts[stretch]; i < series.starts[stretch + 1]; i++)
             levels[i] = level;
     }

@@ -190,6 +190,19 @@ TEST(a_slowdown_and_its_fix_are_found_in_place) {
     EXPECT(exact >= 190, "found in %d of 200", exact);
 }
 
+TEST(small_steps_do_not_hide_large_ones) {
+    enum { LONG_HISTORY = 3000, STRETCH = 10 };
+    static double seconds[LONG_HISTORY], shape[LONG_HISTORY], levels[LONG_HISTORY];
+    for (int i = 0; i < LONG_HISTORY; i++) {
+        shape[i] = i % STRETCH ? shape[i - 1] : uniform();
+        seconds[i] = exp(shape[i] + 0.01 * normal());
+    }
+    find_levels(seconds, LONG_HISTORY, DEFAULT_THRESHOLD, levels, &(Error){0});
+    for (int i = STRETCH; i < LONG_HISTORY; i += STRETCH)
+        EXPECT(fabs(shape[i] - shape[i - 1]) < 0.25 || levels[i] != levels[i - 1], "missed the step at %d",
+               i);
+}
+
 /* ---- Outliers ---- */
 
 enum { FLEET = 1000 };
