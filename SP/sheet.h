@@ -20,8 +20,12 @@ typedef struct {
                      vector */
 } Sheet;
 
-/* A transposed band of U and R, two factors of each matrix, and three properties of the gas. */
-enum { SP_KEPT_VECTORS = 2 * SP_WAVES + 3, SP_WORK_VECTORS = 2 * SP_COMPONENTS + SP_KEPT_VECTORS };
+/* Four properties of the gas, two factors of each matrix and the eliminated R; and a transposed band of U and
+ * R. */
+enum {
+    SP_KEPT_VECTORS = 4 + 2 * SP_WAVES + SP_COMPONENTS,
+    SP_WORK_VECTORS = 2 * SP_COMPONENTS + SP_KEPT_VECTORS
+};
 
 typedef void Sweep(const Sheet *sheet, Part pieces);
 

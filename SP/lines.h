@@ -1,0 +1,185 @@
+/* The tuned CPU variant's recurrences. Each lane of a vector marches along a grid line of its own, so the
+ * operator and the solves are the same loops on all three axes. Roots and divisions are taken in an earlier
+ * loop or iteration than the one that needs them, which keeps the chains of dependent operations short. */
+#pragma once
+
+#include "lanes.h"
+
+/* One field on LANES lines. Distances are in vectors. */
+typedef struct {
+    Vector *start;
+    int64_t step, apart; /* between points, and between components */
+} Lines;
+
+/* What is kept of the gas at a point. `velocity` is along the line. */
+typedef struct {
+    Vector inverse_density, velocity, sound, inverse_sound;
+} KeptGas;
+
+/* A point's eliminated rows. */
+typedef struct {
+    Vector near[SP_WAVES], far[SP_WAVES];
+    Five y;
+} KeptRow;
+
+/* A march along one axis. */
+typedef struct {
+    SpScheme scheme;
+    SpScheme damped; /* see flux_at() */
+    KeptGas *gases;  /* by point */
+    KeptRow *rows;   /* by point, from -1 on */
+} March;
+
+PORTABLE March march_of(const SpScheme *scheme, int axis, void *work) {
+    KeptGas *gases = work;
+    March march = {*scheme, *scheme, gases, (KeptRow *)(gases + scheme->size[axis]) + 1};
+    FOR_AXES(d) {
+        march.damped.axes[d].diffusion += 0.5;
+    }
+    return march;
+}
+
+PORTABLE Five load(Lines lines, int64_t point) {
+    Five five;
+    FOR_COMPONENTS(m) {
+        five.at[m] = lines.start[point * lines.step + m * lines.apart];
+    }
+    return five;
+}
+
+PORTABLE void store(Lines lines, int64_t point, Five five) {
+    FOR_COMPONENTS(m) {
+        lines.start[point * lines.step + m * lines.apart] = five.at[m];
+    }
+}
+
+/* Each loop can fetch a field that will be needed later, `ahead`, so that memory works while the core does.
+ */
+static const Lines nothing = {0};
+
+PORTABLE void prefetch(Lines ahead, int64_t point) {
+    if (ahead.start)
+        FOR_COMPONENTS(m) {
+            __builtin_prefetch(ahead.start + point * ahead.step + m * ahead.apart, 0, 2);
+        }
+}
+
+PORTABLE void keep_gas(const March *march, int axis, Lines state) {
+    for (int64_t point = 0; point < march->scheme.size[axis]; point++) {
+        Gas gas = sp_gas(load(state, point));
+        march->gases[point] =
+            (KeptGas){gas.inverse_density, gas.velocity[axis], gas.sound, gas.inverse_sound};
+    }
+}
+
+PORTABLE Gas kept_gas(const March *march, Five u, int64_t point) {
+    const KeptGas *kept = &march->gases[point];
+    return sp_gas_from(u, kept->inverse_density, kept->sound, kept->inverse_sound);
+}
+
+/* ---- The operator ---- */
+
+/* D is the square of the second difference T over the interior, so -0.25 D U comes out of the same
+ * differences as the rest of L if -0.25 T U joins the diffusive flux. The damped scheme has T's centre in it.
+ */
+PORTABLE Flux flux_at(const March *march, int axis, Lines state, int64_t point, Vector inverse_density) {
+    int64_t last = march->scheme.size[axis] - 2;
+    Five u = load(state, point);
+    Vector zero = {0};
+    Gas gas = sp_gas_from(u, inverse_density, zero, zero);
+    if (__builtin_expect(point < 1 || point > last, 0))
+        return sp_flux(u, gas, &march->scheme, axis);
+    Flux flux = sp_flux(u, gas, &march->damped, axis);
+    flux.diffusive = sp_add_multiple(flux.diffusive, (point > 1 ? -0.25 : 0) - zero, load(state, point - 1));
+    flux.diffusive =
+        sp_add_multiple(flux.diffusive, (point < last ? -0.25 : 0) - zero, load(state, point + 1));
+    return flux;
+}
+
+/* to = from + the term of L along `axis`, on some interior points. Along x the gas has been kept. */
+PORTABLE void add_term(const March *march, int axis, Lines state, Lines from, Lines to, Part points,
+                       Lines ahead) {
+    int64_t stop = points.offset + points.extent;
+    Five pending = {0}, handed_on = {0};
+    Vector inverse_density = SP_RECIPROCAL(load(state, points.offset - 1).at[0]);
+    for (int64_t point = points.offset - 1; point <= stop; point++) {
+        Vector here = axis == 0 ? march->gases[point].inverse_density : inverse_density;
+        inverse_density = SP_RECIPROCAL(load(state, min64(point + 1, stop)).at[0]);
+        Flux flux = flux_at(march, axis, state, point, here);
+        prefetch(ahead, point);
+        FOR_COMPONENTS(m) {
+            if (__builtin_expect(point > points.offset, 1))
+                to.start[(point - 1) * to.step + m * to.apart] = load(from, point - 1).at[m] + pending.at[m] +
+                                                                 flux.diffusive.at[m] - flux.convective.at[m];
+            pending.at[m] = handed_on.at[m] - 2.0 * flux.diffusive.at[m];
+            handed_on.at[m] = flux.diffusive.at[m] + flux.convective.at[m];
+        }
+    }
+}
+
+/* ---- The solves ---- */
+
+PORTABLE void apply_txinvr(const March *march, Lines state, Lines r) {
+    for (int64_t point = 1; point < march->scheme.size[0] - 1; point++)
+        store(r, point, sp_txinvr(load(r, point), kept_gas(march, load(state, point), point)));
+}
+
+PORTABLE Column column_at(const March *march, int axis, int wave, int64_t point) {
+    const KeptGas *gas = &march->gases[point];
+    return sp_column(gas->inverse_density, gas->velocity, gas->sound, &march->scheme, axis, wave);
+}
+
+/* Only the last factors stay in registers; loading the rest again is cheaper than spilling it. */
+PORTABLE void eliminate(const March *march, int axis, Lines r, Lines ahead) {
+    int64_t last = march->scheme.size[axis] - 2;
+    Factors factors[SP_WAVES] = {0};
+    march->rows[-1] = march->rows[0] = (KeptRow){0};
+    for (int64_t point = 1; point <= last; point++) {
+        Vector before[SP_WAVES], after[SP_WAVES], diagonal = column_at(march, axis, 0, point).diagonal;
+        if (__builtin_expect(point == 1 || point == last, 0))
+            diagonal -= 1.0;
+        FOR_WAVES(wave) {
+            before[wave] = column_at(march, axis, wave, point - 1).below;
+            after[wave] = column_at(march, axis, wave, point + 1).above;
+        }
+        KeptRow *row = march->rows + point;
+        FOR_WAVES(wave) {
+            Factors older = {.near = row[-2].near[wave], .far = row[-2].far[wave]};
+            factors[wave] = sp_eliminate(before[wave], diagonal, after[wave], factors[wave], older);
+            row->near[wave] = factors[wave].near;
+            row->far[wave] = factors[wave].far;
+            FOR_COMPONENTS(m) {
+                if (sp_wave_of(m) == wave)
+                    row->y.at[m] =
+                        sp_forward(factors[wave], load(r, point).at[m], row[-1].y.at[m], row[-2].y.at[m]);
+            }
+        }
+        prefetch(ahead, point);
+    }
+}
+
+/* The way back, with the phases that follow the solve. `out` is R, or along z the state, of which only the
+ * `live` lanes change. */
+PORTABLE void substitute(const March *march, int axis, Lines out, Mask live, Lines ahead) {
+    Five next = {0}, beyond = {0};
+    for (int64_t point = march->scheme.size[axis] - 2; point > 0; point--) {
+        const KeptRow *row = march->rows + point;
+        Five x;
+        FOR_COMPONENTS(m) {
+            int wave = sp_wave_of(m);
+            x.at[m] = sp_backward(row->near[wave], row->far[wave], row->y.at[m], next.at[m], beyond.at[m]);
+        }
+        beyond = next;
+        next = x;
+        if (axis < 2) {
+            store(out, point, axis == 0 ? sp_ninvr(x) : sp_pinvr(x));
+        } else {
+            Five u = load(out, point), change = sp_tzetar(x, kept_gas(march, u, point));
+            FOR_COMPONENTS(m) {
+                change.at[m] = masked(change.at[m], live);
+            }
+            store(out, point, sp_add(u, change, &march->scheme));
+        }
+        prefetch(ahead, point);
+    }
+}
