@@ -8,8 +8,8 @@ DEVICE void barrier_start(unsigned barrier, int arrivals) {
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
 
-/* A thread that waits in vain ends, and leaves its part of C for the verifier to reject. A trap here would
- * be shared by both roles of a warp, which makes ptxas hold them to the same number of registers. */
+/* A thread that waits in vain ends the kernel with a store to address 0. A trap would do, but ptxas then
+ * holds both roles of a warp to the same number of registers. */
 DEVICE void barrier_wait(unsigned barrier, unsigned parity) {
     asm volatile("{ .reg .pred done; .reg .u32 tries;"
                  "  mov.u32 tries, 1 << 24;"
@@ -17,10 +17,10 @@ DEVICE void barrier_wait(unsigned barrier, unsigned parity) {
                  "  @done bra DONE;"
                  "  sub.u32 tries, tries, 1;"
                  "  setp.eq.u32 done, tries, 0;"
-                 "  @done exit;"
+                 "  @done st.volatile.global.u32 [%2], tries;"
                  "  bra AGAIN;"
                  "DONE: }" ::"r"(barrier),
-                 "r"(parity)
+                 "r"(parity), "l"(0ull)
                  : "memory");
 }
 

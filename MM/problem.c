@@ -93,8 +93,8 @@ static void buffers(Plan *plan) {
     Block last = block_of_rank(job, job->ranks - 1);
     if (last.rows.extent == 0 || last.columns.extent == 0)
         error_set(plan->error, EXIT_USAGE,
-                  "MM cannot cut a %lld x %lld product into a block for each of %d ranks; use fewer",
-                  (long long)job->size[AXIS_M], (long long)job->size[AXIS_N], job->ranks);
+                  "MM cannot cut a %ld x %ld product into a block for each of %d ranks; use fewer",
+                  job->size[AXIS_M], job->size[AXIS_N], job->ranks);
     Product product = mm_shape(job);
     int64_t bytes = real_bytes(product.fp64);
     plan->buffers[BUFFER_A] = (Buffer){BUFFER_INPUT, product.m * product.k * bytes};

@@ -133,7 +133,7 @@ static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     __syncthreads();
 
     Tally tally = join_over_warp(tallies[warp][lane]);
-    if (lane == 0)
+    if (lane == 0 && first_line + warp < side.lines)
         keep_worse(&worst, judge_line(tally, split.k, &side.scales[first_line + warp]));
     __syncthreads();
 

@@ -233,7 +233,7 @@ Tiling mm_usual_tiling(const Plan *plan) {
     int64_t tiles = divide_up(product.m, 128) * divide_up(product.n, 128), units = plan->device->units;
     if (5 * tiles < 2 * units || min64(product.m, product.n) <= 32)
         return {ENTRIES_4X4, 128, 16, 8};
-    return {ENTRIES_8X8, 128, 8, 8};
+    return {ENTRIES_8X8, 128, product.fp64 ? 8 : 16, 8};
 }
 
 int mm_plan_tiled(Plan *plan, Tiling tiling) {

@@ -12,7 +12,8 @@ typedef struct {
 static const Knob knobs[] = {
     ISA_KNOB,
     {"rows", KNOB_NUMBER, "512,1024,4096", "product", "most rows of A that a thread packs at once"},
-    {"columns", KNOB_NUMBER, "64,128,256,512", "product", "most columns of B packed at once, to stay in L2"},
+    {"columns", KNOB_NUMBER, "48,96,192,384,768", "product",
+     "most columns of B packed at once, to stay in L2"},
     {"depth", KNOB_NUMBER, "128,256,384,512", "product", "most terms summed before C is updated"},
     {0},
 };
@@ -28,12 +29,13 @@ static void plan_tuned(Plan *plan) {
     int64_t bytes = real_bytes(product.fp64);
     tuning->isa = plan_isa(plan);
     int vector_bytes = isa_vector_bytes(tuning->isa);
-    Shape tile = tuning->tile = shape_of(2 * (vector_bytes / bytes), TILE_HEIGHT(vector_bytes), 1);
+    Shape tile = tuning->tile =
+        shape_of(TILE_VECTORS(vector_bytes) * (vector_bytes / bytes), TILE_HEIGHT(vector_bytes), 1);
 
     Block largest = mm_cut(product.m, product.n, tile, plan->device->threads, 0);
     int64_t depth = even_step(product.k, plan_number(plan, "depth", 512), CACHE_LINE / bytes);
-    int64_t fitting =
-        max64(max64(plan->device->l2_bytes, 256 << 10) / 2 / (depth * bytes) / tile.x, 1) * tile.x;
+    int64_t cached_bytes = min64(max64(plan->device->l2_bytes / 2, 128 << 10), 768 << 10);
+    int64_t fitting = max64(cached_bytes / (depth * bytes) / tile.x, 1) * tile.x;
     int64_t columns = even_step(largest.columns.extent, plan_number(plan, "columns", fitting), tile.x);
     int64_t rows = even_step(largest.rows.extent, plan_number(plan, "rows", 2048), tile.y);
     tuning->blocking = (Blocking){rows, columns, depth};

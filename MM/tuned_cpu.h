@@ -5,8 +5,9 @@
 
 enum { CACHE_LINE = 64 };
 
-/* The tile of C that stays in registers is two vectors wide and this high. */
-#define TILE_HEIGHT(vector_bytes) ((vector_bytes) == 64 ? 12 : 6)
+/* The tile of C that stays in registers takes three quarters of them. */
+#define TILE_HEIGHT(vector_bytes) ((vector_bytes) == 64 ? 8 : 6)
+#define TILE_VECTORS(vector_bytes) ((vector_bytes) == 64 ? 3 : 2)
 
 /* A thread packs `rows` x `depth` of A at a time, and against it `depth` x `columns` of B. */
 typedef struct {

@@ -22,10 +22,10 @@ static int path_of(const Plan *plan) {
     return (int)plan->used.values[0].x;
 }
 
-/* Short fp32 products are as fast without cuBLAS, which takes long to load. */
+/* Small fp32 products are as fast without cuBLAS, which takes long to load. */
 static bool tiled_suffices(const Plan *plan) {
     Product product = mm_shape(plan->job);
-    return !product.fp64 && product.k <= 160 && min64(product.m, product.n) >= 64;
+    return !product.fp64 && product.k <= 160 && max64(product.m, product.n) <= 512;
 }
 
 static int usual_path(const Plan *plan) {

@@ -1,15 +1,16 @@
 /* Goto's blocking. A packed block of B stays in L2 while panels of A, one tile high, sweep along it; a tile
- * of C is summed in registers from two vectors of B and one broadcast entry of A a row.
+ * of C is summed in registers from a few vectors of B and one broadcast entry of A a row.
  *
  * A panel of A is packed by whole cache lines, [line of k][row][entry], so packing transposes nothing.
- * A panel of B is [k][two vectors]. Only the tile's arithmetic depends on the precision. */
+ * A panel of B is [k][vector]. Only the tile's arithmetic depends on the precision. */
 #include <string.h>
 
 #include "tuned_cpu.h"
 
 enum {
     HEIGHT = TILE_HEIGHT(VECTOR_BYTES),
-    WIDTH_BYTES = 2 * VECTOR_BYTES,
+    VECTORS = TILE_VECTORS(VECTOR_BYTES),
+    WIDTH_BYTES = VECTORS * VECTOR_BYTES,
     LINES_BYTES = HEIGHT * CACHE_LINE /* one line of k of a panel of A */
 };
 
@@ -22,7 +23,12 @@ typedef struct {
     bool add;       /* to what C holds */
 } Tile;
 
-#define UNROLLED _Pragma("GCC unroll 16")
+#define FOR_TILE(row, vector)                                                                                \
+    _Pragma("GCC unroll 16") for (int row = 0; (row) < HEIGHT; (row)++)                                      \
+        _Pragma("GCC unroll 4") for (int vector = 0; (vector) < VECTORS; (vector)++)
+
+/* Unrolled, GCC spills sums; the loop's own instructions fit beside the multiplications. */
+#define ROLLED _Pragma("GCC unroll 1")
 
 #define DEFINE_TILE(name, Real)                                                                              \
     static void name(const Tile *tile) {                                                                     \
@@ -30,27 +36,17 @@ typedef struct {
         enum { LINE = CACHE_LINE / sizeof(Real) };                                                           \
         const Real *a = (const Real *)tile->a;                                                               \
         const Vector *b = (const Vector *)tile->b;                                                           \
-        Vector left[HEIGHT], right[HEIGHT];                                                                  \
-        UNROLLED for (int row = 0; row < HEIGHT; row++) left[row] = right[row] = (Vector){0};                \
-        for (int64_t line = 0; line < tile->lines; line++, a += (HEIGHT - 1) * LINE) {                       \
+        Vector sums[HEIGHT][VECTORS];                                                                        \
+        FOR_TILE(i, j) sums[i][j] = (Vector){0};                                                             \
+        for (int64_t line = 0; line < tile->lines; line++, a += HEIGHT * LINE, b += VECTORS * LINE) {        \
             prefetch_for(tile, line);                                                                        \
-            _Pragma("GCC unroll 4") for (int k = 0; k < LINE; k++, a++, b += 2) {                            \
-                UNROLLED for (int row = 0; row < HEIGHT; row++) {                                            \
-                    left[row] += a[row * LINE] * b[0];                                                       \
-                    right[row] += a[row * LINE] * b[1];                                                      \
-                }                                                                                            \
-            }                                                                                                \
+            ROLLED for (int k = 0; k < LINE; k++) FOR_TILE(i, j) sums[i][j] +=                               \
+                a[i * LINE + k] * b[k * VECTORS + j];                                                        \
         }                                                                                                    \
         const Tile end = *tile;                                                                              \
-        UNROLLED for (int row = 0; row < HEIGHT; row++) {                                                    \
-            Vector *c = (Vector *)(end.c + row * end.stride);                                                \
-            if (end.add) {                                                                                   \
-                left[row] += c[0];                                                                           \
-                right[row] += c[1];                                                                          \
-            }                                                                                                \
-            c[0] = left[row];                                                                                \
-            c[1] = right[row];                                                                               \
-        }                                                                                                    \
+        if (end.add)                                                                                         \
+            FOR_TILE(i, j) sums[i][j] += ((const Vector *)(end.c + i * end.stride))[j];                      \
+        FOR_TILE(i, j)((Vector *)(end.c + i * end.stride))[j] = sums[i][j];                                  \
     }
 
 /* One row of the tile of C for each of the first lines of k, so that the misses do not come all at once. */

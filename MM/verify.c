@@ -67,9 +67,9 @@ static void check_entry(Audit *audit, Entry entry, double computed, double exact
                         double bound) {
     if (!(error <= bound && isfinite(computed)) && first_fault(audit))
         append(audit->verdict->why, sizeof audit->verdict->why,
-               "C[%lld][%lld] is %.17g and should be %.17g, to within %.3g",
-               (long long)(entry.row + audit->block.rows.offset),
-               (long long)(entry.column + audit->block.columns.offset), computed, exact, bound);
+               "C[%ld][%ld] is %.17g and should be %.17g, to within %.3g",
+               entry.row + audit->block.rows.offset, entry.column + audit->block.columns.offset, computed,
+               exact, bound);
 }
 
 /* Signs at random and magnitudes in [1/2, 1), all over a power of two that keeps a row's sum from
@@ -96,13 +96,17 @@ static void compare_rows(Audit *audit, const Sums *bx, const Sums *abx, const Su
                            : 8 * audit->roundoff * sqrt(abx[i].squares * b_squares) * scale;
         bound += (double)product->n * audit->underflow * scale;
         double error = fabs((cx[i].dot - abx[i].dot) + (cx[i].dot_rest - abx[i].dot_rest));
-        long long row = i + audit->block.rows.offset;
-        if (!isfinite(cx[i].weight) && first_fault(audit))
-            append(audit->verdict->why, sizeof audit->verdict->why, "row %lld of C holds NaN or infinity%s",
-                   row, audit->run->job->input ? "; the product may overflow the precision" : "");
+        int64_t row = i + audit->block.rows.offset;
+        bool finite = isfinite(cx[i].weight);
+        if (!finite && abx[i].weight >= (product->fp64 ? DBL_MAX : FLT_MAX) * scale / 2)
+            error_set(audit->run->error, EXIT_USAGE, "row %ld of the product, counting from 1, overflows %s",
+                      row + 1, product->fp64 ? "fp64; scale the matrices" : "fp32; try --precision fp64");
+        if (!finite && first_fault(audit))
+            append(audit->verdict->why, sizeof audit->verdict->why, "row %ld of C holds NaN or infinity",
+                   row);
         if (!(error <= bound) && first_fault(audit))
             append(audit->verdict->why, sizeof audit->verdict->why,
-                   "row %lld of C times a random vector is off by %.3g, and %.3g is allowed", row,
+                   "row %ld of C times a random vector is off by %.3g, and %.3g is allowed", row,
                    error / scale, bound / scale);
         audit->totals[TOTAL_SUM] += cx[i].sum;
         audit->totals[TOTAL_SQUARES] += cx[i].squares;
