@@ -22,7 +22,7 @@ def history_figures:
   | ([range(6) * ($count - 1) / 5 | round] | unique) as $ticks
   | def scaled: (positive * $time.scale) // null;
     { program: "history", name: [.benchmark, .class, .variant, .backend, "history"], section: "History",
-      title: "\(.name): history", subtitle: (.device // .backend),
+      title: "\(.name): history", subtitle: .device,
       notes: ( ["A dot is one process; the line is the level between step changes."]
                + [ .steps | to_entries[-6:][]
                    | "Step \(.key + 1), \(.value.ratio | ratio_text): \(.value.changes | changes_text | select(. != "") // "nothing on record changed")" ] ),

@@ -62,6 +62,7 @@ judge() {
 
 # Keeps the lines that --bench and --class ask for. Limits belong to every job.
 chosen() {
+    [[ -n ${given[--bench]:-}${given[--class]:-} ]] || { cat && return; }
     jq -c --arg benches "${given[--bench]:-}" --arg classes "${given[--class]:-}" '
         def among($list): $list == "" or (tostring | ascii_downcase | IN($list | ascii_downcase | split(",")[]));
         select(.kind == "limit" or ((.benchmark | among($benches)) and (.whole.class // .class | among($classes))))'
@@ -94,8 +95,8 @@ gather() {
             operand=$work/input-${#paths[@]}
         fi
         case $(head -n 1 -- "$operand" 2>/dev/null | jq -r 'select(.schema | not) | keys[]' 2>/dev/null) in
-        *verdict*) chosen <"$operand" >>"$work/comparisons" || die 2 "$operand is damaged" ;;
-        *points*) chosen <"$operand" >>"$work/histories" || die 2 "$operand is damaged" ;;
+        *verdict*) chosen <"$operand" >>"$work/comparisons" ;;
+        *points*) chosen <"$operand" >>"$work/histories" ;;
         *block*thread*) die 2 "$operand does not state its mapping's size; use plot.sh --map MAPPING OPTIONS" ;;
         *) paths+=("$operand") ;;
         esac
@@ -104,7 +105,7 @@ gather() {
     ((${#paths[@]})) || return 0
     { "$GRIDMARK" export "${paths[@]}" --format jsonl || (($? == 5)); } | chosen >"$work/all.jsonl" || exit 2
     query '' prepared "$work/all.jsonl" >"$work/records"
-    jq -c 'select((.kind // "run") == "run")' "$work/all.jsonl" >"$work/runs.jsonl"
+    grep -vE '"kind":"(sweep|tune|survey|limit)"' "$work/all.jsonl" >"$work/runs.jsonl" || true
     [[ ! -s $work/runs.jsonl ]] || judge history "$work/runs.jsonl" >>"$work/histories"
     [[ -z ${given[--baseline]:-} ]] ||
         judge compare "${given[--baseline]}" "$work/all.jsonl" | jq -c 'select(.old)' | chosen >>"$work/comparisons"
@@ -114,7 +115,8 @@ gather() {
 plan_figures() {
     # shellcheck disable=SC2016 # jq's variables
     query 'gnuplot runs sweeps limits changes' '
-        [($comparisons | comparison_figures), run_figures, roofline_figures, sweep_figures, ($histories | history_figures)]
+        recent
+        | [($comparisons | comparison_figures), run_figures, roofline_figures, sweep_figures, ($histories | history_figures)]
         | for_gnuplot' -s --slurpfile comparisons "$work/comparisons" --slurpfile histories "$work/histories" \
         "$work/records" >"$work/figures" || die 2 "these records cannot be drawn"
 }

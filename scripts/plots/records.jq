@@ -27,11 +27,12 @@ def prepared:
   (.whole // .) as $whole
   | (.machine | objects // {}) as $machine
   | (.verification == "successful" and ([.seconds | positive] | length > 0)) as $timed
-  | { kind: (.kind // "run"), benchmark, backend, variant, verification, reason, date, sweep, default,
+  | { kind: (.kind // "run"), benchmark, backend, verification, reason, date, sweep, default,
       precision, input, dt, class: $whole.class, size: $whole.size, steps: $whole.steps,
+      variant: (.variant | select(. != "unknown") // "NPB"),
       label: (.label // "" | tostring), threads: (.threads | positive // 1), ranks: (.ranks | positive // 1),
       shortened: (.shortened // false | . != false), knobs: (.knobs | objects // {}), swept: (.swept | objects // null),
-      device: ((if .backend == "cuda" then $machine.gpu else $machine.cpu end) // .backend | tostring),
+      device: ((if .backend == "cuda" then $machine.gpu else $machine.cpu end) // "device not on record" | tostring),
       machine: $machine, build: (.build | objects // {}), telemetry: (.telemetry | objects // {}) }
     + if $timed then
         { seconds, mops: (.mops | positive // null), rate: (.rate | (objects | select(.value | positive)) // null),
@@ -53,7 +54,7 @@ def whole: map(select(.seconds and (.shortened | not)));
 def problem_text: [(.benchmark | ascii_upcase), .precision] | phrase(" ");
 def size_text: .size | map(tostring) | join("x");
 def class_text: if .class == "U" then "class U \(size_text)" else "class \(.class)" end;
-def job_text: "class \(.class) (\([size_text, (.steps | select(. > 1) | "\(.) steps")] | phrase))";
+def job_text: "class \(.class) (\([size_text, (.steps | select(. > 1) | "\(.) steps"), (.input | strings | "input \(.[:8])")] | phrase))";
 def workers_text:
   [(select(.backend == "cpu") | .threads | counted("thread"; "threads")), (.ranks | select(. > 1) | "\(.) ranks")] | phrase;
 def device_text: [.device, workers_text] | phrase;
@@ -83,6 +84,9 @@ def whisker_note: "Whiskers: the spread of the samples, over all processes.";
 def current:
   def origin: [.build, .machine.driver];
   (sort_by(.date) | last | origin) as $newest | map(select(origin == $newest));
+
+# The last 50 records of each configuration, which is all that a figure of the present needs.
+def recent: [group_by([.kind, .sweep, job, hardware, workers, .variant, .label, .knobs])[] | sort_by(.date)[-50:][]];
 
 # The fastest setting of the knobs among whole, timed records.
 def fastest($unit):

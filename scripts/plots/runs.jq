@@ -1,5 +1,6 @@
 # Figures across jobs: variants side by side, throughput against size and threads, and time by phase.
 
+def variant_order: [. != "tuned", .];
 def variant_text: [.variant, (.label | clip(44))] | phrase(" · ");
 
 # `rows` are {heading} or {name, value, low, high, text, colour}.
@@ -16,7 +17,7 @@ def variant_figures:
   jobs | whole | group_by([problem, hardware])[]
   | select(any(.kind != "sweep") or shared(.variant) == null)
   | unit as $unit
-  | (map(.variant) | unique | sort_by(. != "tuned")) as $variants
+  | (map(.variant) | unique | sort_by(variant_order)) as $variants
   | shared(workers_text) as $workers
   | [ group_by(job)[]
       | {heading: (.[0] | job_text)},
@@ -28,7 +29,8 @@ def variant_figures:
   | bars($rows[:60])
     * { name: [.benchmark, .precision, .backend, "variants"], section: "Results",
         title: "\(problem_text): variants side by side", subtitle: ([.device, $workers] | phrase),
-        notes: [whisker_note, ($rows | select(length > 60) | "Only the first 60 of \(length) rows are drawn.")],
+        notes: ["\(whisker_note) Each bar is the best setting on record.",
+                ($rows | select(length > 60) | "Only the first 60 of \(length) rows are drawn.")],
         values: {unit: $unit.name} };
 
 # A line for each group of `series` that has several values of `x`.
@@ -36,12 +38,12 @@ def curves(series; x):
   unit as $unit
   | [group_by(series)[] | group_by(x) | select(length > 1) | map(fastest($unit) | .x = (.record | x))]
   | select(length > 0)
-  | sort_by(-(map(.value) | max))
-  | { program: "lines", section: "Scaling", points: .[:8],
+  | (sort_by(-(map(.value) | max))[:8] | sort_by(.[0].record.variant | variant_order)) as $lines
+  | { program: "lines", section: "Scaling", points: $lines,
       notes: [ "\(whisker_note) Each point is the best setting on record.",
                (select(length > 8) | "Only the fastest 8 of \(length) lines are drawn.") ],
       values: {unit: $unit.name, key_title: ""},
-      tables: {points: [.[:8][] | map([.x, .value, .low, .high, 0])]} };
+      tables: {points: [$lines[] | map([.x, .value, .low, .high, 0])]} };
 
 def size_figures:
   jobs | whole | group_by([problem, hardware])[]

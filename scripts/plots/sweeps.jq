@@ -7,10 +7,11 @@ def natural:
 
 # One cell from the records of one point. A wrong answer outweighs any right ones.
 def cell($unit):
-  if any(.verification == "failed") then {state: "failed"}
-  elif whole | length > 0 then whole | centre(throughput($unit)) + {state: "whole"}
-  elif any(.seconds) then map(select(.seconds)) | centre(throughput($unit)) + {state: "shortened"}
-  else {state: "skipped"} end;
+  current
+  | if any(.verification == "failed") then {state: "failed"}
+    elif whole | length > 0 then whole | centre(throughput($unit)) + {state: "whole"}
+    elif any(.seconds) then map(select(.seconds)) | centre(throughput($unit)) + {state: "shortened"}
+    else {state: "skipped"} end;
 
 # Tables of points with one knob across and the others down. Single runs with knobs set count as a sweep.
 def sweep_tables:
