@@ -21,12 +21,13 @@ typedef uint64_t Words __attribute__((vector_size(VECTOR_BYTES), may_alias));
 
 /* Several streams at once keep more of the prefetchers' requests in flight than one does. */
 uint64_t ISA_NAME(limit_read)(const uint64_t *words, int64_t count) {
-    enum { STREAMS = 4 };
+    enum { STREAMS = 8 };
     const Words *vectors = (const Words *)words;
     Words sum = {0};
     int64_t length = count / LANES_OF(sum) / STREAMS;
     for (int64_t i = 0; i < length; i++)
-        sum += (vectors[i] + vectors[length + i]) + (vectors[2 * length + i] + vectors[3 * length + i]);
+        for (int stream = 0; stream < STREAMS; stream++)
+            sum += vectors[stream * length + i];
     uint64_t total = 0;
     for (int lane = 0; lane < LANES_OF(sum); lane++)
         total += sum[lane];
