@@ -9,11 +9,11 @@ def ceilings: map(select(.kind == "limit" and .rate)) | group_by(.variant) | map
 def placed:
   ((.demand.work | positive) // (.mops | positive) * 1e6 * .seconds) as $work
   | (.demand.bytes_read + .demand.bytes_written | positive) as $bytes
-  | . + {intensity: ($work / $bytes), pace: ($work / .seconds / 1e9)};
+  | . + {intensity: ($work / $bytes), pace: ($work / .seconds)};
 
 def roofline_figures:
   group_by([hardware, .threads])[]
-  | [ceilings[] | . + {pace: ((.size | product) / .seconds / 1e9)}] as $limits
+  | [ceilings[] | . + {pace: ((.size | product) / .seconds)}] as $limits
   | ($limits | map(select(is_bandwidth)) | max_by(.pace) // empty) as $memory
   | [ jobs | whole | map(select(.ranks == 1) | placed) | group_by([problem, .variant])[]
       | [group_by(job)[] | group_by(.knobs) | map(current | last + centre(.pace)) | max_by(.value)] ] as $series

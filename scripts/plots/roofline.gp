@@ -1,9 +1,9 @@
 # Jobs under the device's ceilings. $points has a data set for each variant: operations a byte,
-# 1e9 operations a second with its low and high ends, and the point's place in `classes`.
+# operations a second with its low and high ends, and the point's place in `classes`.
 
 left = 96; right = names_count > 0 ? 72 + letter * names_longest : 30; top = head; bottom = foot + 60
 height = top + bottom + 420
-x_name = 'operations a byte'; y_name = '1e9 operations a second'
+x_name = 'operations a byte'; y_name = 'operations a second'
 eval frame
 
 highest = roofs[roofs_count]; ridge = highest / bandwidth
@@ -20,7 +20,8 @@ set samples 400
 set style line 1 linecolor rgb faint linewidth 1.5
 set xrange [x_low:x_high]
 set yrange [y_low:y_high]
-set format xy '%g'
+set format x '%g'
+set format y '%.0s%c'
 set grid xtics ytics linestyle 100
 set key at screen 1 - (right - 10.) / width, graph 1 left top Left reverse samplen 1 spacing 1.2
 

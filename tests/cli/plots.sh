@@ -36,6 +36,7 @@ shows() {
 }
 
 test_a_sweep_marks_the_best_whole_point_and_keeps_the_others_apart() {
+    need gnuplot
     sweep_records >sweep.jsonl
     exits 0 plot sweep.jsonl --output plots
     equal "$(cat err)" ''
@@ -49,6 +50,7 @@ test_a_sweep_marks_the_best_whole_point_and_keeps_the_others_apart() {
 }
 
 test_a_sweep_without_a_whole_point_has_no_best() {
+    need gnuplot
     sweep_records | jq -c 'select(.shortened or .verification != "successful")' >sweep.jsonl
     exits 0 plot sweep.jsonl --output plots
     shows life-A-tuned-cuda-heatmap-block shortened skipped
@@ -56,6 +58,7 @@ test_a_sweep_without_a_whole_point_has_no_best() {
 }
 
 test_variants_sizes_threads_and_phases() {
+    need gnuplot
     records '{speed: 40, sections: {rhs: 0.003, "xsolve+ninvr": 0.001}}, {speed: 80, class: "B", size: [512, 512]},
         {speed: 3, variant: "baseline"}, {speed: 900, variant: "baseline", shortened: true},
         {speed: 901, variant: "vendor", verification: "failed"},
@@ -79,6 +82,7 @@ changing_records() {
 }
 
 test_histories_and_comparisons() {
+    need gnuplot
     changing_records >all.jsonl
     head -n 12 all.jsonl >old.jsonl
     tail -n 12 all.jsonl >new.jsonl
@@ -94,6 +98,7 @@ test_histories_and_comparisons() {
 }
 
 test_a_roofline_places_jobs_under_the_limits() {
+    need gnuplot
     records '{kind: "limit", benchmark: "limits", class: "U", steps: 1, seconds: 1}
         + ({variant: "read", size: [2e9], rate: {value: 2, unit: "GB/s"}},
            {variant: "logic", size: [5e12], rate: {value: 5, unit: "Top/s"}})' >limits.jsonl
@@ -102,10 +107,11 @@ test_a_roofline_places_jobs_under_the_limits() {
     records '{speed: 4, demand: {bytes_read: 1e6, bytes_written: 1e6, work: 1e9, pipe: "logic"}}' >runs.jsonl
     exits 0 plot limits.jsonl runs.jsonl --output plots
     shows cuda-roofline 'Card 9' 'read 2.000 GB/s' 'logic 5.00 Top/s' 'LIFE tuned'
-    grep -q '^500 4 ' plots/cuda-roofline.gp || fail 'the job is not at 500 operations a byte and 4e9 a second'
+    grep -q -E '^500 (4000000000|4e\+09) ' plots/cuda-roofline.gp || fail 'the job is not at 500 operations a byte and 4e9 a second'
 }
 
 test_mappings_as_cells() {
+    need gnuplot
     exits 0 plot --map tile --size 2x3 --block 2x2 --output plots
     shows map-tile '2 x 3 matrix' '8 threads, 2 idle' 'block (1,0,0)'
     equal "$(sed -n '/^\$cells/,/^END/p' plots/map-tile.gp | grep '^[0-9]' | sort -k2,2 -k1,1 | cut -d' ' -f4 | xargs)" '0 1 4 2 3 6'
@@ -119,6 +125,7 @@ test_mappings_as_cells() {
 }
 
 test_a_label_stays_text() {
+    need gnuplot
     local label='='\''a'\'' "b" `touch x` $(touch y) c_d^e <b> @f \n 5%s'
     { sweep_records "$label" && changing_records "$label"; } |
         jq -c --arg text "$label"$'\n&#x;\nsystem "touch z"' \
@@ -136,6 +143,7 @@ test_a_label_stays_text() {
 }
 
 test_the_page_stands_alone_and_has_the_last_comparison() {
+    need gnuplot
     mkdir -p results/baseline/A/compared
     { sweep_records && records '{speed: 4, telemetry: {throttle: ["power cap"], other_processes: 1}},
         {class: "B", verification: "failed", reason: "one cell differs"}'; } >results/runs.jsonl
@@ -158,6 +166,7 @@ test_the_page_stands_alone_and_has_the_last_comparison() {
 }
 
 test_sweep_sh_goes_from_nothing_to_pictures() {
+    need gnuplot
     local sweep=("$root/scripts/sweep.sh" life --variant baseline --size 32 --steps 2 --samples 1 --threads 1 --output 'my plots')
     exits 0 "${sweep[@]}" --grid 1,2 --block 8,2048
     holds out 'grid=2 block=8'
@@ -171,6 +180,7 @@ test_sweep_sh_goes_from_nothing_to_pictures() {
 }
 
 test_refusals() {
+    need gnuplot
     records '{speed: 1}' >runs.jsonl
     refuses 2 '--output' plot runs.jsonl
     refuses 2 absent.jsonl plot absent.jsonl --output plots
