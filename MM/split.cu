@@ -21,14 +21,24 @@ struct SplitPlan {
     SideOffsets a, b;
     int64_t findings;
     Tiling fallback;
-    int form;
 };
 
-/* The time of a wgmma product, in units of one column of one tile. Narrow tiles load more for each, which
- * tells most in long products, whose brief groups multiply faster. */
+/* Brief groups multiply faster, so a product long enough to have them depends more on its loads. */
+static bool is_long(Product product) {
+    return product.k > 2500;
+}
+
+/* A cluster pads the rows to an even number of tiles. */
+static int best_cluster(Product product) {
+    int64_t down = divide_up(product.m, TILE_ROWS);
+    return down % 2 == 0 || down > (is_long(product) ? 4 : 16) ? 2 : 1;
+}
+
+/* The time of a wgmma product, in units of one column of one tile. Narrow tiles load more for each. */
 static double wgmma_cost(const Plan *plan, Product product, int columns) {
-    int64_t tiles = divide_up(product.m, TILE_ROWS) * divide_up(product.n, columns);
-    return double(divide_up(tiles, plan->device->units)) * (columns + (product.k < 3000 ? 24 : 56));
+    int64_t down = round_up(divide_up(product.m, TILE_ROWS), best_cluster(product));
+    int64_t waves = divide_up(down * divide_up(product.n, columns), plan->device->units);
+    return double(waves) * (columns + (is_long(product) ? 56 : 24));
 }
 
 static int best_columns(const Plan *plan, Product product) {
@@ -45,7 +55,7 @@ static bool can_split(Product product) {
     return !product.fp64 && product.k <= MOST_TERMS && max64(product.m, product.n) <= MOST_LINES;
 }
 
-/* Both times are in seconds of an H100; other GPUs have much the same proportions. */
+/* Both times are in seconds of an H100; on another GPU, `gridmark tune` compares the paths. */
 bool mm_split_pays(const Plan *plan) {
     Product product = mm_shape(plan->job);
     if (!can_split(product) || product.k < 256)
@@ -67,8 +77,7 @@ static Launch plan_wgmma(Plan *plan, Product product, Split &split) {
                   "form=wgmma needs a Hopper GPU and a build with CUDA_ARCH=90");
     split.b.tile_lines = wgmma_columns[plan_choice(plan, "columns", best_columns(plan, product))];
     split.may_be_brief = plan_choice(plan, "corrections", CORRECTIONS_AUTO) == CORRECTIONS_AUTO;
-    int64_t down = divide_up(product.m, TILE_ROWS);
-    int cluster = 1 + plan_choice(plan, "cluster", down % 2 == 0 || down > 16);
+    int cluster = 1 + plan_choice(plan, "cluster", best_cluster(product) - 1);
     return mm_wgmma_launch(split, cluster,
                            int(min64(plan_number(plan, "grid", plan->device->units), plan->device->units)));
 }
@@ -89,8 +98,8 @@ void mm_plan_split(Plan *plan) {
     split.k = int(product.k);
     split.groups = int(divide_up(product.k, GROUP_TERMS));
     split.band = int(min64(plan_number(plan, "band", 12), 1 << 20));
-    detail->form = plan_choice(plan, "form", hopper ? FORM_WGMMA : FORM_MMA);
-    Launch multiply = detail->form == FORM_WGMMA ? plan_wgmma(plan, product, split) : mm_mma_launch(split);
+    int form = plan_choice(plan, "form", hopper ? FORM_WGMMA : FORM_MMA);
+    Launch multiply = form == FORM_WGMMA ? plan_wgmma(plan, product, split) : mm_mma_launch(split);
     Launch pack = mm_pack_launch(split);
     pack.overlap = multiply.overlap = plan->device->architecture >= 90;
 
@@ -104,7 +113,7 @@ void mm_plan_split(Plan *plan) {
     detail->findings = plan_scratch(plan, sizeof(Findings));
     plan->graph = true;
     /* The least that any recipe does, in fp16 products or their equal. */
-    plan->demand.work *= split.may_be_brief ? 2 : 3;
+    plan->demand.work *= split.may_be_brief && is_long(product) ? 2 : 3;
     plan->demand.pipe = PIPE_TENSOR_FP16;
 }
 

@@ -33,6 +33,27 @@ test_an_overflowing_product_says_so() {
     exits 0 gridmark run mm --samples 1 --input a.mtx --precision fp64
 }
 
+# Puts libraries that hold nothing in front of the real ones.
+hide_libraries() {
+    cc -shared -x c /dev/null -o libopenblas.so.0
+    cp libopenblas.so.0 libcublas.so.13
+    export LD_LIBRARY_PATH=$PWD
+}
+
+test_only_vendor_needs_cblas() {
+    hide_libraries
+    refuses 4 "install OpenBLAS" gridmark run mm --variant vendor
+    exits 0 gridmark run mm --samples 1
+}
+
+test_tuned_says_when_it_lacks_cublas() {
+    [[ ${have_gpu:-} ]] || skip "no GPU"
+    if [[ ${visible_gpus:?} == all ]]; then unset CUDA_VISIBLE_DEVICES; else export CUDA_VISIBLE_DEVICES=$visible_gpus; fi
+    hide_libraries
+    exits 0 gridmark run mm --samples 1 --precision fp64
+    holds out "for want of cuBLAS"
+}
+
 on_ranks() {
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
         PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe mpiexec -n "$@"
