@@ -69,57 +69,103 @@ static __device__ __forceinline__ uint32_t bits_below(int64_t stop, int64_t lane
     return (1u << max64(0, min64(stop - lane_start, LANE_BYTES))) - 1;
 }
 
-/* Keeps the candidates at which the text holds the core, of more than 4 bytes: its window first, then 8 bytes
- * at a time. The cost is the same however many candidates there are. */
+/* Keeps the candidates at which the text holds a piece of 5 to 8 bytes, at one cost however many they are. */
+static __device__ __forceinline__ uint32_t piece_matches(const uint8_t *text, const uint8_t *piece, int width,
+                                                         uint32_t bits) {
+    if (!bits)
+        return 0;
+    uint32_t words[6], letters[2], differences[4] = {};
+    load_words<6>(text, words);
+    load_words<2>(piece, letters);
+    add_differences(words, letters[0], 4, differences);
+    add_differences(words + 1, letters[1], width - 4, differences);
+    return bits & equal_bits(differences);
+}
+
+/* Nonzero if COUNT words differ. */
+template <int COUNT>
+static __device__ __forceinline__ uint32_t difference_of(const uint8_t *one, const uint8_t *other) {
+    uint32_t left[COUNT], right[COUNT], difference = 0;
+    load_words<COUNT>(one, left);
+    load_words<COUNT>(other, right);
+#pragma unroll
+    for (int word = 0; word < COUNT; word++)
+        difference |= left[word] ^ right[word];
+    return difference;
+}
+
+/* Of `length` bytes, which are a window's at least. */
+static __device__ __forceinline__ bool same_bytes(const uint8_t *one, const uint8_t *other, int length) {
+#pragma unroll 1
+    for (int at = 0; at < length - WINDOW; at += WINDOW)
+        if (difference_of<2>(one + at, other + at))
+            return false;
+    return !difference_of<2>(one + length - WINDOW, other + length - WINDOW);
+}
+
+/* Keeps the candidates at which the text holds the core, of more than 4 bytes. Those that hold its window are
+ * compared one by one, unless a lane has so many that taking them all piece by piece is cheaper. */
 static __device__ __forceinline__ uint32_t core_matches(const Needle *needle, int64_t lane_start,
                                                         uint32_t bits) {
-    const uint8_t *text = needle->pass.text + lane_start, *pattern = needle->pass.pattern;
-    int first = (int)needle->core.offset, extent = (int)needle->core.extent, width = min(extent, WINDOW);
-    int at = (int)needle->window;
-    for (int done = 0; __any_sync(ALL_LANES, bits); done += WINDOW) {
-        if (bits) {
-            uint32_t words[6], piece[2], differences[4] = {};
-            load_words<6>(text + at, words);
-            load_words<2>(pattern + at, piece);
-            add_differences(words, piece[0], 4, differences);
-            add_differences(words + 1, piece[1], width - 4, differences);
-            bits &= equal_bits(differences);
-        }
-        if (done >= extent || extent <= WINDOW)
-            break;
-        at = first + min(done, extent - WINDOW);
+    constexpr int FEW = 4;
+    const uint8_t *text = needle->pass.text + needle->core.offset + lane_start;
+    const uint8_t *core = needle->pass.pattern + needle->core.offset;
+    int extent = (int)needle->core.extent, window = (int)(needle->window - needle->core.offset);
+    bits = piece_matches(text + window, core + window, min(extent, WINDOW), bits);
+    if (extent <= WINDOW)
+        return bits;
+    if (__all_sync(ALL_LANES, __popc(bits) <= FEW)) {
+        for (uint32_t left = bits; left; left &= left - 1)
+            if (!same_bytes(text + __ffs((int)left) - 1, core, extent))
+                bits ^= left & -left;
+        return bits;
+    }
+#pragma unroll 1
+    for (int done = 0; done < extent; done += WINDOW) {
+        int at = min(done, extent - WINDOW);
+        bits = piece_matches(text + at, core + at, WINDOW, bits);
     }
     return bits;
 }
 
-static __device__ __forceinline__ uint32_t word_difference(const uint8_t *one, const uint8_t *other, int at) {
-    uint32_t left, right;
-    load_words<1>(one + at + 4 * lane_index(), &left);
-    load_words<1>(other + at + 4 * lane_index(), &right);
-    return left ^ right;
+static __device__ __forceinline__ void prefetch(const uint8_t *bytes) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(bytes)));
 }
 
-/* The warp's CommonLength. After each 128 equal bytes it tries strides of 1024, whose loads overlap. */
-static __device__ int64_t warp_common_length(const uint8_t *one, const uint8_t *other, int64_t limit) {
-    constexpr int STEP = 4 * LANES, STRIDE = 8 * STEP;
+/* The equal bytes in whole strides. One warp hides the memory's latency only by fetching far ahead. */
+static __device__ __forceinline__ int64_t equal_strides(const uint8_t *one, const uint8_t *other,
+                                                        int64_t limit) {
+    constexpr int STRIDE = 2 * ROW_BYTES, AHEAD = 8 * STRIDE;
     int64_t equal = 0;
-    bool striding = true;
-    while (equal < limit) {
-        uint32_t difference = word_difference(one + equal, other + equal, 0);
-        uint32_t lanes = __ballot_sync(ALL_LANES, difference);
-        if (lanes) {
-            int lane = __ffs((int)lanes) - 1;
-            equal += 4 * lane + (__ffs((int)__shfl_sync(ALL_LANES, difference, lane)) - 1) / 8;
+    for (; equal + STRIDE <= limit; equal += STRIDE) {
+        int64_t at = equal + lane_index() * LANE_BYTES,
+                later = equal + AHEAD + lane_index() * (STRIDE / LANES);
+        if (later < limit) {
+            prefetch(one + later);
+            prefetch(other + later);
+        }
+        if (__any_sync(ALL_LANES, difference_of<4>(one + at, other + at) |
+                                      difference_of<4>(one + at + ROW_BYTES, other + at + ROW_BYTES)))
             break;
-        }
-        for (equal += STEP; striding && equal + STRIDE <= limit; equal += striding ? STRIDE : 0) {
-#pragma unroll
-            for (int at = 0; at < STRIDE; at += STEP)
-                difference |= word_difference(one + equal, other + equal, at);
-            striding = !__any_sync(ALL_LANES, difference);
-        }
     }
-    return min64(equal, limit);
+    return equal;
+}
+
+/* The warp's CommonLength: a word a lane, and strides once the first step has found no difference. */
+static __device__ int64_t warp_common_length(const uint8_t *one, const uint8_t *other, int64_t limit) {
+    constexpr int STEP = 4 * LANES;
+    for (int64_t equal = 0; equal < limit; equal += STEP) {
+        int64_t at = equal + 4 * lane_index();
+        uint32_t difference = difference_of<1>(one + at, other + at);
+        if (uint32_t lanes = __ballot_sync(ALL_LANES, difference)) {
+            int lane = __ffs((int)lanes) - 1;
+            return min64(limit,
+                         equal + 4 * lane + (__ffs((int)__shfl_sync(ALL_LANES, difference, lane)) - 1) / 8);
+        }
+        if (equal == 0)
+            equal = equal_strides(one + STEP, other + STEP, limit - STEP);
+    }
+    return limit;
 }
 
 /* How far a warp has come with a long pattern. All below `next` is settled, and the last matches

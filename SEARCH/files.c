@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/text.h"
+#include "platform/allowance.h"
 
 enum { FIRST_MAPPING = 1 << 20, POSITIONS_AT_ONCE = 1 << 16, LONGEST_LINE = 32 };
 
@@ -44,47 +44,42 @@ static bool keep_mapping(UserInput *input, void *mapping, int64_t bytes) {
     return true;
 }
 
-/* Reads a pipe to its end, or until it has given more than `most` bytes. Returns the length, or -1. */
-static int64_t read_stream(int file, int64_t most, UserInput *input) {
-    if (!keep_mapping(input,
-                      mmap(NULL, FIRST_MAPPING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-                      FIRST_MAPPING))
-        return -1;
-    madvise(input->text, FIRST_MAPPING, MADV_HUGEPAGE);
-    int64_t length = 0;
-    while (length <= most) {
-        if (length == input->mapped_bytes &&
-            !keep_mapping(input, mremap(input->text, (size_t)length, 2 * (size_t)length, MREMAP_MAYMOVE),
-                          2 * length))
-            return -1;
-        ssize_t got =
-            read(file, input->text + length, (size_t)(min64(input->mapped_bytes, most + 1) - length));
-        if (got <= 0)
-            return got < 0 ? -1 : length;
+/* Doubles the text's memory, up to `most` bytes. */
+static bool grow(UserInput *input, int64_t most) {
+    int64_t bytes = min64(max64(2 * input->mapped_bytes, FIRST_MAPPING), most);
+    void *mapping =
+        input->text ? mremap(input->text, (size_t)input->mapped_bytes, (size_t)bytes, MREMAP_MAYMOVE)
+                    : mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return keep_mapping(input, mapping, bytes);
+}
+
+/* A pipe's text is held twice, here and in the buffer that is searched, so it gets half the host's memory. */
+static int64_t read_stream(int file, const char *path, int64_t room, UserInput *input, Error *error) {
+    int64_t most = min64(room, allowance_memory() / 2), length = 0;
+    ssize_t got = 1;
+    while (got > 0 && length <= most && (length < input->mapped_bytes || grow(input, most + 1))) {
+        got = read(file, input->text + length, (size_t)(input->mapped_bytes - length));
         length += got;
     }
+    if (got < 0)
+        error_set(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
+    if (got > 0)
+        error_set(error, EXIT_CANNOT_RUN, "%s does not fit: there is room for only its first %s", path,
+                  bytes_text(length).text);
     return length;
 }
 
 /* A regular file is mapped, so that the only copy is the one that is searched. */
 static int64_t read_text(int file, const char *path, int64_t room, UserInput *input, Error *error) {
     struct stat status;
-    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && lseek(file, 0, SEEK_CUR) == 0) {
-        int64_t length = status.st_size;
-        if (length > room)
-            error_set(error, EXIT_CANNOT_RUN, "%s does not fit: it has %s, and %s are free", path,
-                      bytes_text(length).text, bytes_text(room).text);
-        if (length > room ||
-            keep_mapping(input, mmap(NULL, (size_t)length, PROT_READ, MAP_PRIVATE, file, 0), length))
-            return length;
-    }
-    int64_t length = read_stream(file, room, input);
-    if (length < 0)
-        error_set(error, errno == ENOMEM ? EXIT_CANNOT_RUN : EXIT_USAGE, "cannot read %s: %s", path,
-                  strerror(errno));
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || lseek(file, 0, SEEK_CUR) != 0)
+        return read_stream(file, path, room, input, error);
+    int64_t length = status.st_size;
     if (length > room)
-        error_set(error, EXIT_CANNOT_RUN, "%s does not fit: it has more than the %s that are free", path,
-                  bytes_text(room).text);
+        error_set(error, EXIT_CANNOT_RUN, "%s does not fit: it has %s, and %s are free", path,
+                  bytes_text(length).text, bytes_text(room).text);
+    else if (!keep_mapping(input, mmap(NULL, (size_t)length, PROT_READ, MAP_PRIVATE, file, 0), length))
+        return read_stream(file, path, room, input, error);
     return length;
 }
 

@@ -1,4 +1,4 @@
-/* The critical factorization of a pattern, eight bytes at a time. */
+/* The critical factorization of a pattern. It is on the clock, so it takes many bytes at a time. */
 #include "pattern.h"
 
 #include <endian.h>
@@ -20,6 +20,33 @@ int64_t search_common_length(const uint8_t *one, const uint8_t *other, int64_t l
     return limit;
 }
 
+/* The first position from `rival` on whose leading bytes do not sort before those at `best`, or one near the
+ * pattern's end. It passes 16 positions at a time on their first four bytes, and the others on eight. */
+static int64_t next_rival(const uint8_t *pattern, int64_t length, uint64_t flip, int64_t best,
+                          int64_t rival) {
+    typedef int8_t Vector __attribute__((vector_size(16)));
+    uint64_t head = eight_bytes(pattern + best) ^ flip;
+    int8_t to_signed = (int8_t)(flip ^ 128);
+    Vector letters[4];
+    for (int at = 0; at < 4; at++)
+        letters[at] = (Vector){0} + (int8_t)(pattern[best + at] ^ to_signed);
+    for (; rival + 16 + 8 <= length; rival += 16) {
+        Vector bytes, before = {0};
+#pragma GCC unroll 4
+        for (int at = 3; at >= 0; at--) {
+            memcpy(&bytes, pattern + rival + at, sizeof bytes);
+            bytes ^= to_signed;
+            before = (bytes < letters[at]) | ((bytes == letters[at]) & before);
+        }
+        uint64_t halves[2];
+        memcpy(halves, &before, sizeof halves);
+        for (int at = 0; ~(halves[0] & halves[1]) && at < 16; at++)
+            if ((eight_bytes(pattern + rival + at) ^ flip) >= head)
+                return rival + at;
+    }
+    return rival;
+}
+
 typedef struct {
     int64_t start, period;
 } Suffix;
@@ -28,9 +55,7 @@ typedef struct {
 static Suffix greatest_suffix(const uint8_t *pattern, int64_t length, uint64_t flip) {
     int64_t best = 0, rival = 1;
     for (;;) {
-        uint64_t head = eight_bytes(pattern + best) ^ flip;
-        while (rival + 8 <= length && (eight_bytes(pattern + rival) ^ flip) < head)
-            rival++;
+        rival = next_rival(pattern, length, flip, best, rival);
         int64_t equal = search_common_length(pattern + best, pattern + rival, length - rival);
         if (rival + equal == length)
             return (Suffix){best, rival - best};

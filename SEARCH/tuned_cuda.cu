@@ -173,7 +173,9 @@ static void plan_tuned(Plan *plan) {
     Detail *detail = PLAN_DETAIL(Detail, plan);
     detail->tiles = divide_up(search.held + WINDOW, TILE_BYTES);
     detail->groups = divide_up(detail->tiles, GROUP_TILES);
-    detail->tiles_per_warp = min64(plan_number(plan, "tiles", 1), GROUP_TILES);
+    detail->tiles_per_warp = plan_number(plan, "tiles", 1);
+    if (detail->tiles_per_warp > GROUP_TILES)
+        return error_set(plan->error, EXIT_USAGE, "a warp scans %d tiles at most", GROUP_TILES);
     reserve_scratch(plan, search, detail);
 
     int64_t warps = block.x / LANES, blocks = divide_up(detail->tiles, warps * detail->tiles_per_warp);
