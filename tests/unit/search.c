@@ -178,8 +178,8 @@ static bool factors_are_right(const uint8_t *pattern, int64_t length) {
 
 TEST(factorizations_are_critical) {
     for (int round = 0; round < 50000; round++) {
-        uint8_t pattern[64 + BUFFER_SLACK] = {0};
-        int64_t length = random_between(1, 64), period = random_between(1, length),
+        uint8_t pattern[100 + BUFFER_SLACK] = {0};
+        int64_t length = random_between(1, 100), period = random_between(1, length),
                 top = random_between(1, 2);
         for (int64_t at = 0; at < length; at++)
             pattern[at] = at < period ? (uint8_t)(127 * random_between(0, top)) : pattern[at - period];
