@@ -106,6 +106,17 @@ PORTABLE Five sp_add_differences(Five sum, Flux before, Flux here, Flux after) {
     return sum;
 }
 
+/* The same one point at a time: `sum` plus the terms of the point at `offset` (-1 to 1). */
+PORTABLE Five sp_add_terms(Five sum, Flux flux, int offset) {
+    FOR_COMPONENTS(m) {
+        Real diffusive = flux.diffusive.at[m], convective = flux.convective.at[m];
+        sum.at[m] = offset == 0  ? sum.at[m] - 2.0 * diffusive
+                    : offset < 0 ? sum.at[m] + diffusive + convective
+                                 : sum.at[m] + diffusive - convective;
+    }
+    return sum;
+}
+
 /* The weight in -0.25 D of the point `offset` (-2 to 2) from interior point `index` of a line of `size`. */
 PORTABLE double sp_damping_weight(int64_t index, int64_t size, int offset) {
     if (offset == 0)
@@ -178,16 +189,30 @@ typedef struct {
     Real above, diagonal, below;
 } Column;
 
+/* A column in two numbers: the mean of the entries beside the diagonal, and the wave's speed. */
+typedef struct {
+    Real side, speed;
+} Wave;
+
+PORTABLE Wave sp_wave(Real inverse_density, Real velocity, Real sound, const SpAxis *along, int wave) {
+    Real speed = wave == 0 ? velocity : wave == 1 ? velocity + sound : velocity - sound;
+    Wave found = {along->side + along->side_by_volume * inverse_density, speed};
+    return found;
+}
+
+/* With the axis's `advection` negated, this is the column as seen from the line's other end. */
+PORTABLE Column sp_column_of(Wave wave, double advection, const SpScheme *scheme) {
+    Column column = {wave.side + advection * wave.speed, scheme->diagonal - 2.0 * wave.side,
+                     wave.side - advection * wave.speed};
+    return column;
+}
+
 /* Take 1 from the diagonal at a line's first and last interior point. A boundary point's column may hold any
  * finite values, since its unknown is 0. */
 PORTABLE Column sp_column(Real inverse_density, Real velocity, Real sound, const SpScheme *scheme, int axis,
                           int wave) {
     const SpAxis *along = &scheme->axes[axis];
-    Real side = along->side + along->side_by_volume * inverse_density;
-    Real speed = wave == 0 ? velocity : wave == 1 ? velocity + sound : velocity - sound;
-    Column column = {side + along->advection * speed, scheme->diagonal - 2.0 * side,
-                     side - along->advection * speed};
-    return column;
+    return sp_column_of(sp_wave(inverse_density, velocity, sound, along, wave), along->advection, scheme);
 }
 
 /* Row i after elimination: X[i] + near X[i + 1] + far X[i + 2] = y[i]. `far` is also 1 / pivot, and `lower`

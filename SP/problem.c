@@ -20,6 +20,7 @@ static const Variant *const variants[] = {
     &sp_tuned_cpu,
     &sp_baseline_cpu,
 #if HAVE_CUDA
+    &sp_tuned_cuda,
     &sp_baseline_cuda,
 #endif
     NULL,

@@ -1,0 +1,65 @@
+/* Device code that the tuned kernels share, above all the physics with fast roots. */
+#pragma once
+
+#include "tuned_cuda.cuh"
+
+#define DEVICE static __device__ __forceinline__
+
+/* The hardware's 20-bit estimates and one step of third order reach the last bit or two. Unlike `/` and
+ * sqrt(), they have no branch for special values to break up the instruction stream. */
+PORTABLE double quick_reciprocal(double x) {
+    double estimate = 0;
+#ifdef __CUDA_ARCH__
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+#endif
+    double error = fma(-x, estimate, 1.0);
+    return fma(estimate, fma(error, error, error), estimate);
+}
+
+PORTABLE double quick_rsqrt(double x) {
+    double estimate = 0;
+#ifdef __CUDA_ARCH__
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+#endif
+    double error = fma(-x * estimate, estimate, 1.0);
+    return fma(estimate * error, fma(0.375, error, 0.5), estimate);
+}
+
+#define SP_RECIPROCAL quick_reciprocal
+#define SP_RSQRT quick_rsqrt
+#include "physics.h"
+
+/* From sm_90 on, a kernel starts while the one before it still runs. This waits for that one's results, and
+ * only then lets the next start: so whatever the kernel before last wrote may be read without waiting. */
+DEVICE void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+DEVICE Five five_at(const double *point) {
+    return {{point[0], point[1], point[2], point[3], point[4]}};
+}
+
+DEVICE void put_five(double *point, Five five) {
+    FOR_COMPONENTS(m) {
+        point[m] = five.at[m];
+    }
+}
+
+/* The same in every lane, and known to the compiler to be. */
+DEVICE int warp_index() {
+    return __shfl_sync(~0U, (int)threadIdx.x / WARP, 0);
+}
+
+/* Hides where a number came from. The compiler would otherwise derive it again in each row. */
+DEVICE int opaque(int number) {
+    asm("" : "+r"(number));
+    return number;
+}
+
+DEVICE int64_t opaque(int64_t number) {
+    asm("" : "+l"(number));
+    return number;
+}
