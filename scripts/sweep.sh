@@ -23,5 +23,5 @@ trap - INT
 
 "$GRIDMARK" export "$records" --format jsonl |
     jq -cs 'map(select(.kind == "sweep")) | last.sweep as $id | .[] | select(.sweep == $id)' >"$work/sweep.jsonl"
-"$scripts/plot.sh" "$work/sweep.jsonl" --output "$output" >&2 || code=$((code ? code : $?))
+"$scripts/plot.sh" "$work/sweep.jsonl" --output "$output" >&2 || (($? == 5)) || code=$((code ? code : 4))
 exit $code

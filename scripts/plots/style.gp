@@ -5,7 +5,7 @@
 array colours[8] = [0x0072b2, 0xe69f00, 0x009e73, 0xd55e00, 0x56b4e9, 0xcc79a7, 0x332288, 0x555555]
 array symbols[8] = [7, 5, 9, 13, 11, 15, 2, 1]
 colour(i) = colours[(int(i) - 1) % 8 + 1]
-symbol(i) = symbols[(int(i) - 1) % 8 + 1]
+symbol(i) = symbols[(int(i) - 1 + (int(i) - 1) / 8) % 8 + 1]
 set palette defined (0 '#440154', 1 '#414487', 2 '#2a788e', 3 '#22a884', 4 '#7ad151', 5 '#fde725')
 ink = '#222222'; faint = '#666666'; alarm = '#d55e00'
 

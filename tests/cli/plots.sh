@@ -176,6 +176,7 @@ test_sweep_sh_goes_from_nothing_to_pictures() {
     equal "$(wc -l <'my plots/sweep.jsonl')" 10
     GRIDMARK=$FAULTY GRIDMARK_FAULT=untouched exits 3 "${sweep[@]}" --grid 1,2 --block 8,16
     holds 'my plots/life-U-baseline-cpu-heatmap-block.svg' WRONG
+    exits 0 "${sweep[@]}" --grid 1 --block 8,8
     refuses 2 nonsense "${sweep[@]}" --set nonsense=1
 }
 
