@@ -114,7 +114,8 @@ test_mappings_as_cells() {
     need gnuplot
     exits 0 plot --map tile --size 2x3 --block 2x2 --output plots
     shows map-tile '2 x 3 matrix' '8 threads, 2 idle' 'block (1,0,0)'
-    equal "$(sed -n '/^\$cells/,/^END/p' plots/map-tile.gp | grep '^[0-9]' | sort -k2,2 -k1,1 | cut -d' ' -f4 | xargs)" '0 1 4 2 3 6'
+    equal "$(sed -n '/^\$cells/,/^END/p' plots/map-tile.gp | awk 'NF == 4 { print $2 $1 ":" $4 }' | sort | xargs)" \
+        '00:0 01:1 02:4 10:2 11:3 12:6'
     exits 0 plot --map box --size 12 --output plots
     shows map-box '1000 interior points' '920 idle' 'z = 10'
     exits 0 plot --map chunk --size 100000 --grid 3 --block 4 --output plots
@@ -173,7 +174,7 @@ test_sweep_sh_goes_from_nothing_to_pictures() {
     holds 'my plots/life-U-baseline-cpu-heatmap-block.svg' skipped
     exits 0 "${sweep[@]}" --grid 1,2 --block 8,16
     lacks 'my plots/life-U-baseline-cpu-heatmap-block.svg' skipped
-    equal "$(wc -l <'my plots/sweep.jsonl')" 10
+    equal "$(wc -l <'my plots/sweep.jsonl') $(grep -c svg err)" '10 2'
     GRIDMARK=$FAULTY GRIDMARK_FAULT=untouched exits 3 "${sweep[@]}" --grid 1,2 --block 8,16
     holds 'my plots/life-U-baseline-cpu-heatmap-block.svg' WRONG
     exits 0 "${sweep[@]}" --grid 1 --block 8,8
