@@ -15,6 +15,10 @@ static const Option limits_options[] = {
     {0},
 };
 
+/* The tensor cores come last: they run into the power cap, which unsettles the clock for a while. */
+static const LimitKind order[LIMIT_COUNT] = {LIMIT_READ,  LIMIT_COPY,        LIMIT_FP32,       LIMIT_FP64,
+                                             LIMIT_LOGIC, LIMIT_TENSOR_FP64, LIMIT_TENSOR_FP16};
+
 typedef struct {
     const char *name;
     double scale;
@@ -73,8 +77,8 @@ static void print_limits(const Device *device, const Limit *limits) {
     else
         printf("%s, %d thread%s\n\n", device->name, device->threads, device->threads == 1 ? "" : "s");
     Table table = table_new("Limit,>Measured,>Peak,Unit,>Of peak,>Spread,Method");
-    for (LimitKind kind = 0; kind < LIMIT_COUNT; kind++)
-        add_row(&table, kind, &limits[kind]);
+    for (int i = 0; i < LIMIT_COUNT; i++)
+        add_row(&table, order[i], &limits[order[i]]);
     table_print(&table, stdout);
 }
 
@@ -83,7 +87,8 @@ static void measure_limits(const Request *request, Error *error) {
     if (!device_open(&device, request->device, error))
         return;
     Limit limits[LIMIT_COUNT];
-    for (LimitKind kind = 0; kind < LIMIT_COUNT; kind++) {
+    for (int i = 0; i < LIMIT_COUNT; i++) {
+        LimitKind kind = order[i];
         Telemetry telemetry = telemetry_begin(&device);
         limits[kind] = limit_measure(&device, kind, false);
         json_t *record = limit_record(&device, request->label, kind, &limits[kind]);

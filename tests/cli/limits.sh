@@ -6,7 +6,7 @@ test_limits_are_verified_records_that_other_commands_read() {
     holds out 'only a GPU has tensor cores'
     exits 0 gridmark export limits.jsonl --format jsonl
     equal "$(jq -r 'select(.kind == "limit" and .label == "idle") | .variant + ":" + .verification' out | xargs)" \
-        'read:successful copy:successful fp32:successful fp64:successful tensor_fp16:skipped tensor_fp64:skipped logic:successful'
+        'read:successful copy:successful fp32:successful fp64:successful logic:successful tensor_fp64:skipped tensor_fp16:skipped'
     equal "$(jq -sc 'map(select(.seconds) | .size[0] / .seconds / .rate.value | log10 | round)' out)" '[9,9,12,12,12]'
     equal "$(jq -s '.[2].size[0] / .[3].size[0]' out)" 2
 }
