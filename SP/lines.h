@@ -39,17 +39,21 @@ PORTABLE March march_of(const SpScheme *scheme, int axis, void *work) {
     return march;
 }
 
+PORTABLE Vector *entry(Lines lines, int64_t point, int component) {
+    return lines.start + point * lines.step + component * lines.apart;
+}
+
 PORTABLE Five load(Lines lines, int64_t point) {
     Five five;
     FOR_COMPONENTS(m) {
-        five.at[m] = lines.start[point * lines.step + m * lines.apart];
+        five.at[m] = *entry(lines, point, m);
     }
     return five;
 }
 
 PORTABLE void store(Lines lines, int64_t point, Five five) {
     FOR_COMPONENTS(m) {
-        lines.start[point * lines.step + m * lines.apart] = five.at[m];
+        *entry(lines, point, m) = five.at[m];
     }
 }
 
@@ -60,7 +64,7 @@ static const Lines nothing = {0};
 PORTABLE void prefetch(Lines ahead, int64_t point) {
     if (ahead.start)
         FOR_COMPONENTS(m) {
-            __builtin_prefetch(ahead.start + point * ahead.step + m * ahead.apart, 0, 2);
+            __builtin_prefetch(entry(ahead, point, m), 0, 2);
         }
 }
 
@@ -96,8 +100,9 @@ PORTABLE Flux flux_at(const March *march, int axis, Lines state, int64_t point, 
     return flux;
 }
 
-/* to = from + the term of L along `axis`, on some interior points. Along x the gas has been kept. */
-PORTABLE void add_term(const March *march, int axis, Lines state, Lines from, Lines to, Part points,
+/* Adds the term of L along `axis` to R, on some interior points, and the forcing term if there is one. The z
+ * term comes first and overwrites R. Along x the gas has been kept. */
+PORTABLE void add_term(const March *march, int axis, Lines state, Lines forcing, Lines r, Part points,
                        Lines ahead) {
     int64_t stop = points.offset + points.extent;
     Five pending = {0}, handed_on = {0};
@@ -108,9 +113,12 @@ PORTABLE void add_term(const March *march, int axis, Lines state, Lines from, Li
         Flux flux = flux_at(march, axis, state, point, here);
         prefetch(ahead, point);
         FOR_COMPONENTS(m) {
-            if (__builtin_expect(point > points.offset, 1))
-                to.start[(point - 1) * to.step + m * to.apart] = load(from, point - 1).at[m] + pending.at[m] +
-                                                                 flux.diffusive.at[m] - flux.convective.at[m];
+            if (__builtin_expect(point > points.offset, 1)) {
+                Vector sum = pending.at[m] + flux.diffusive.at[m] - flux.convective.at[m];
+                if (forcing.start)
+                    sum += *entry(forcing, point - 1, m);
+                *entry(r, point - 1, m) = axis == 2 ? sum : sum + *entry(r, point - 1, m);
+            }
             pending.at[m] = handed_on.at[m] - 2.0 * flux.diffusive.at[m];
             handed_on.at[m] = flux.diffusive.at[m] + flux.convective.at[m];
         }
@@ -119,9 +127,11 @@ PORTABLE void add_term(const March *march, int axis, Lines state, Lines from, Li
 
 /* ---- The solves ---- */
 
-PORTABLE void apply_txinvr(const March *march, Lines state, Lines r) {
-    for (int64_t point = 1; point < march->scheme.size[0] - 1; point++)
+PORTABLE void apply_txinvr(const March *march, Lines state, Lines r, Lines ahead) {
+    for (int64_t point = 1; point < march->scheme.size[0] - 1; point++) {
         store(r, point, sp_txinvr(load(r, point), kept_gas(march, load(state, point), point)));
+        prefetch(ahead, point);
+    }
 }
 
 PORTABLE Column column_at(const March *march, int axis, int wave, int64_t point) {

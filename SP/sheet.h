@@ -10,26 +10,23 @@
 
 typedef struct {
     const SpScheme *scheme;
-    double *state, *r; /* at point 1 of row 0 */
+    double *state, *r;     /* at point 1 of row 0 */
+    const double *forcing; /* NULL if the pass across the other axis adds it */
     int64_t pitch;
-    int64_t step;          /* from a row to the next */
-    int64_t next;          /* to the sheet that this thread takes next, for prefetching */
-    const double *forcing; /* for a sheet of one y */
-    int64_t forcing_step;
-    double *work; /* this thread's own: SP_WORK_VECTORS for each point of the longest line and of one more
-                     vector */
+    int64_t step; /* from a row to the next */
+    int64_t next; /* to the sheet that this thread takes next, for prefetching */
+    double *work; /* this thread's own */
 } Sheet;
 
-/* Four properties of the gas, two factors of each matrix and the eliminated R; and a transposed band of U and
- * R. */
+/* A thread's work space for each point of the longest line, and of one more vector. */
 enum {
-    SP_KEPT_VECTORS = 4 + 2 * SP_WAVES + SP_COMPONENTS,
-    SP_WORK_VECTORS = 2 * SP_COMPONENTS + SP_KEPT_VECTORS
+    SP_KEPT_VECTORS = 4 + 2 * SP_WAVES + SP_COMPONENTS,   /* the gas, the factors and the eliminated R */
+    SP_WORK_VECTORS = SP_KEPT_VECTORS + 2 * SP_COMPONENTS /* and a transposed band of U and R */
 };
 
 typedef void Sweep(const Sheet *sheet, Part pieces);
 
-/* Sets R to the forcing term plus the z term of L, on some columns of a sheet of one y. */
+/* Sets R to the z term of L, on some columns of a sheet of one y. */
 ISA_DECLARE(void, sp_begin_z, (const Sheet *sheet, Part columns));
 
 /* Adds the x and y terms of L to R on some bands of a plane, then does txinvr, xsolve and ninvr. */

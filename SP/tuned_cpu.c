@@ -3,8 +3,8 @@
  * one y, finishes the step along z, and at once begins the next with the z term of L. So no sheet needs its
  * neighbours, and several ranks need no halo.
  *
- * A rank sweeps the sheets of its own slab along z. The planes cross every slab: ranks on one node keep U and
- * R in shared memory and sweep them where they lie, and other ranks borrow them by messages. */
+ * A rank sweeps the sheets of its own slab along z. The planes cross every slab: ranks on one node keep the
+ * fields in shared memory and sweep them where they lie, and other ranks borrow them by messages. */
 #include <omp.h>
 #include <string.h>
 
@@ -14,7 +14,8 @@
 
 #define PLANE_PHASES "rhs+txinvr+xsolve+ninvr+ysolve+pinvr"
 
-enum { CACHE_LINE = 8 }; /* elements */
+enum { SHARED_FIELDS = 3 }; /* U, R and the forcing term */
+enum { CACHE_LINE = 8 };    /* elements */
 
 typedef enum { EXCHANGE_SHARED, EXCHANGE_MESSAGES, EXCHANGE_NONE } Exchange;
 
@@ -27,11 +28,12 @@ typedef struct {
     SpLoan loan;
 } Detail;
 
-/* U and R, as sheets that are numbered by their index along axis `across`. */
+/* The fields, as sheets that are numbered by their index along axis `across`. */
 typedef struct {
     Run *run;
     SpScheme scheme;
     double *state, *r;
+    const double *forcing;
     const Layout *layout;
     int across;
 } Stack;
@@ -61,13 +63,14 @@ static Layout layout_of(const Job *job, int64_t lanes, Part rows) {
 static Exchange plan_exchange(Plan *plan, Layout whole) {
     if (plan->job->ranks == 1)
         return EXCHANGE_NONE;
-    bool can_share = ranks_can_share(2 * bytes_of(whole), 2 * bytes_of(plan->layout) + plan->scratch_bytes);
+    bool can_share =
+        ranks_can_share(SHARED_FIELDS * bytes_of(whole), 2 * bytes_of(plan->layout) + plan->scratch_bytes);
     Exchange exchange =
         (Exchange)plan_choice(plan, "exchange", can_share ? EXCHANGE_SHARED : EXCHANGE_MESSAGES);
     if (exchange == EXCHANGE_SHARED && !can_share)
         error_set(plan->error, EXIT_CANNOT_RUN,
                   "exchange=shared needs all ranks on one node, and %s free in /dev/shm",
-                  bytes_text(2 * bytes_of(whole)).text);
+                  bytes_text(SHARED_FIELDS * bytes_of(whole)).text);
     return exchange;
 }
 
@@ -98,8 +101,7 @@ static void plan_sheets(Plan *plan) {
 /* A sheet of a stack, for the calling thread. */
 static Sheet sheet_of(const Stack *stack, int64_t index) {
     const Run *run = stack->run;
-    const Layout *layout = stack->layout, *own = &run->plan->layout;
-    const double *forcing = run->buffers[SP_FORCING];
+    const Layout *layout = stack->layout;
     int64_t at = layout->origin + 1 + index * layout->stride[stack->across];
     char *work = run->scratch + detail_of(run)->work + omp_get_thread_num() * detail_of(run)->work_bytes;
     return (Sheet){.scheme = &stack->scheme,
@@ -108,8 +110,7 @@ static Sheet sheet_of(const Stack *stack, int64_t index) {
                    .pitch = layout->stride[3],
                    .step = layout->stride[3 - stack->across],
                    .next = layout->stride[stack->across],
-                   .forcing = stack->across == 1 ? forcing + sp_index(own, 1, index, 0) : NULL,
-                   .forcing_step = own->stride[2],
+                   .forcing = stack->forcing ? stack->forcing + at : NULL,
                    .work = (double *)work};
 }
 
@@ -156,13 +157,13 @@ static void sweep_planes(const Stack *stack, Part planes) {
     }
 }
 
-static Stack stack_of(Run *run, void *state, void *r, const Layout *layout, int across) {
-    return (Stack){run, sp_scheme(run->job->size, run->job->dt), state, r, layout, across};
+static Stack stack_of(Run *run, void *state, void *r, const void *forcing, const Layout *layout, int across) {
+    return (Stack){run, sp_scheme(run->job->size, run->job->dt), state, r, forcing, layout, across};
 }
 
 static void sweep_borrowed_planes(Run *run, int64_t planes) {
     const SpLoan *loan = &detail_of(run)->loan;
-    Stack stack = stack_of(run, run->scratch + loan->state, run->scratch + loan->r, &loan->layout, 2);
+    Stack stack = stack_of(run, run->scratch + loan->state, run->scratch + loan->r, NULL, &loan->layout, 2);
     sweep_planes(&stack, (Part){0, planes});
 }
 
@@ -189,10 +190,13 @@ static void sweep_shared_planes(const Stack *stack) {
     meet(run);
 }
 
-static void take_steps(Run *run, void *state, void *r, const Layout *layout) {
+/* The planes add the forcing term, since theirs is the pass with memory bandwidth to spare, unless it would
+ * have to be sent to them. */
+static void take_steps(Run *run, void *state, void *r, const void *forcing, const Layout *layout) {
     const Job *job = run->job;
     const Detail *detail = detail_of(run);
-    Stack sheets = stack_of(run, state, r, layout, 1), planes = stack_of(run, state, r, layout, 2);
+    Stack sheets = stack_of(run, state, r, detail->exchange == EXCHANGE_MESSAGES ? forcing : NULL, layout, 1);
+    Stack planes = stack_of(run, state, r, forcing, layout, 2);
     Part columns = pieces_of(sp_share(job, 1, job->rank), detail->columns);
     for (int64_t step = 0; !failed(run->error); step++) {
         run_phase(run, "zsolve+tzetar+add+rhs");
@@ -224,13 +228,15 @@ static void run_sheets(Run *run) {
     const Detail *detail = detail_of(run);
     const Layout *own = &run->plan->layout, *whole = &detail->whole;
     if (detail->exchange != EXCHANGE_SHARED) {
-        take_steps(run, run->buffers[SP_STATE], run->scratch + detail->r, own);
+        take_steps(run, run->buffers[SP_STATE], run->scratch + detail->r, run->buffers[SP_FORCING], own);
         return;
     }
-    char *shared = ranks_shared_memory(2 * bytes_of(*whole));
-    copy_own_rows(run, (double *)shared, whole, run->buffers[SP_STATE], own);
-    take_steps(run, shared, shared + bytes_of(*whole), whole);
-    copy_own_rows(run, run->buffers[SP_STATE], own, (double *)shared, whole);
+    int64_t length = bytes_of(*whole) / (int64_t)sizeof(double);
+    double *state = ranks_shared_memory(SHARED_FIELDS * bytes_of(*whole)), *forcing = state + length;
+    copy_own_rows(run, state, whole, run->buffers[SP_STATE], own);
+    copy_own_rows(run, forcing, whole, run->buffers[SP_FORCING], own);
+    take_steps(run, state, forcing + length, forcing, whole);
+    copy_own_rows(run, run->buffers[SP_STATE], own, state, whole);
 }
 
 const Variant sp_tuned_cpu = {"tuned", BACKEND_CPU, "a line a vector lane, in two cache-sized passes a step",

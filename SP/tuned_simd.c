@@ -19,7 +19,7 @@ PORTABLE Lines column_of(const Sheet *sheet, const double *field, int64_t column
 }
 
 PORTABLE Lines forcing_of(const Sheet *sheet, int64_t column) {
-    return (Lines){(Vector *)sheet->forcing + column, sheet->forcing_step / LANES, sheet->pitch / LANES};
+    return sheet->forcing ? column_of(sheet, sheet->forcing, column) : nothing;
 }
 
 /* The column after this one, which may be the next sheet's first. */
@@ -64,10 +64,9 @@ PORTABLE void gather_boundary(const Sheet *plane, int64_t row, Lines state) {
 
 static void add_y_term(const Sheet *plane, Part rows) {
     const March march = march_of(plane->scheme, 1, plane->work);
-    for (int64_t column = 0; column < columns_in(plane); column++) {
-        Lines r = column_of(plane, plane->r, column);
-        add_term(&march, 1, column_of(plane, plane->state, column), r, r, rows, nothing);
-    }
+    for (int64_t column = 0; column < columns_in(plane); column++)
+        add_term(&march, 1, column_of(plane, plane->state, column), forcing_of(plane, column),
+                 column_of(plane, plane->r, column), rows, nothing);
 }
 
 static void sweep_band(const Sheet *plane, int64_t row) {
@@ -79,9 +78,9 @@ static void sweep_band(const Sheet *plane, int64_t row) {
     gather_boundary(plane, row, state);
     keep_gas(&march, 0, state);
     transpose_band(plane, plane->r, row, r, true);
-    add_term(&march, 0, state, r, r, (Part){1, length - 2},
+    add_term(&march, 0, state, nothing, r, (Part){1, length - 2},
              rows_from(plane, plane->state, row_ahead + SP_HALO));
-    apply_txinvr(&march, state, r);
+    apply_txinvr(&march, state, r, plane->forcing ? rows_from(plane, plane->forcing, row_ahead) : nothing);
     eliminate(&march, 0, r, rows_from(plane, plane->r, row_ahead));
     substitute(&march, 0, r, first_lanes(LANES), nothing);
     transpose_band(plane, plane->r, row, r, false);
