@@ -12,7 +12,10 @@ SPAN_KERNEL(life_soup, Grid) {
 
 void life_generate(Run *run) {
     Grid grid = life_grid(run, LIFE_INPUT);
-    run_span(run, &life_soup, &grid, words_in(&grid));
+    if (run->job->input)
+        device_write(run->device, grid.words, run->job->input, 8 * words_in(&grid), run->error);
+    else
+        run_span(run, &life_soup, &grid, words_in(&grid));
 }
 
 #endif

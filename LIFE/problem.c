@@ -1,5 +1,7 @@
 #include "problem.h"
 
+#include <stdlib.h>
+
 static const Class classes[] = {
     {'S', {250, 190, 1}, 100, 0},
     {'W', {2000, 1500, 1}, 500, 0},
@@ -12,11 +14,12 @@ static const Class classes[] = {
 
 static const Variant *const variants[] = {
 #if HAVE_CUDA
-    &life_baseline_cuda,
+    &life_tuned_cuda, &life_baseline_cuda,
 #endif
-    &life_baseline_cpu,
-    NULL,
+    &life_tuned_cpu,  &life_baseline_cpu,  NULL,
 };
+
+static const double GATES_PER_CELL = 7.5; /* of circuit.h */
 
 static double cell_updates(const Job *job) {
     return (double)job->size[0] * (double)job->size[1] * (double)job->steps;
@@ -24,7 +27,7 @@ static double cell_updates(const Job *job) {
 
 static Demand demand(const Job *job) {
     double bytes = (double)(job->size[1] * words_across(job->size[0]) * 8);
-    return (Demand){bytes, bytes, cell_updates(job) / 32 * 9, PIPE_LOGIC};
+    return (Demand){bytes, bytes, cell_updates(job) / 32 * GATES_PER_CELL, PIPE_LOGIC};
 }
 
 static void buffers(Plan *plan) {
@@ -46,7 +49,7 @@ const Benchmark life_benchmark = {
     .rate_scale = 1e9,
     .classes = classes,
     .axes = 2,
-    .least_size = 3,
+    .least_size = LEAST_SIDE,
     .has_steps = true,
     .variants = variants,
     .operations = cell_updates,
@@ -54,4 +57,9 @@ const Benchmark life_benchmark = {
     .buffers = buffers,
     .generate = life_generate,
     .verify = life_verify,
+    .most_files = 1,
+    .load = life_load,
+    .unload = free,
+    .can_save = life_can_save,
+    .save = life_save,
 };

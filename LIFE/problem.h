@@ -1,6 +1,8 @@
 /* LIFE: Conway's Game of Life on a torus of size[0] columns and size[1] rows. */
 #pragma once
 
+#include <string.h>
+
 #include "harness/generator.h"
 #include "harness/seam.h"
 
@@ -9,6 +11,8 @@ BEGIN_C
 /* Both buffers hold this rank's rows, packed: column c is bit c mod 64 of word c / 64 of its row, and the
  * unused bits of a row's last word are zero. */
 enum { LIFE_INPUT, LIFE_OUTPUT };
+
+enum { LEAST_SIDE = 3 };
 
 /* Some rows of a packed torus. */
 typedef struct {
@@ -59,6 +63,14 @@ static inline Grid life_grid(const Run *run, int buffer) {
     return grid;
 }
 
+static inline bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+bool life_load(Job *job, const Sources *sources, Error *error);
+bool life_can_save(const char *path, Error *error);
+void life_save(Run *run, const char *path, FILE *file);
 void life_generate(Run *run);
 void life_verify(Run *run, Verdict *verdict);
 

@@ -22,6 +22,11 @@ static void flip_last_bit(Run *run) {
     flip(run, output_word(run, life_rows(run->job).extent, 0) - 1, UINT64_C(1) << 63);
 }
 
+static void flip_last_cell(Run *run) {
+    flip(run, output_word(run, life_rows(run->job).extent, 0) - 1,
+         UINT64_C(1) << (run->job->size[0] - 1) % 64);
+}
+
 /* The population stays right. */
 static void swap_rows(Run *run) {
     for (int64_t word = 0; word < words_across(run->job->size[0]); word++) {
@@ -39,9 +44,6 @@ static void copy_input(Run *run) {
 }
 
 const Fault life_faults[] = {
-    {"one-cell", flip_one_cell},
-    {"last-bit", flip_last_bit},
-    {"swapped-rows", swap_rows},
-    {"no-generations", copy_input},
-    {0},
+    {"one-cell", flip_one_cell}, {"last-cell", flip_last_cell},  {"last-bit", flip_last_bit},
+    {"swapped-rows", swap_rows}, {"no-generations", copy_input}, {0},
 };

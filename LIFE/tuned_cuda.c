@@ -1,0 +1,267 @@
+/* The tuned GPU variant's plan: the march or the tiles, in whichever shape a model of their cost favours. */
+#include "tuned_cuda.h"
+
+#if HAVE_CUDA
+
+#include <math.h>
+
+enum { SCHEDULERS_PER_UNIT = 4, PASSES_PER_TRADE = 8, MOST_STEPS_IN_A_GRAPH = 1 << 16 };
+enum { TYPICAL_UNITS = 132, MOST_WARPS_PER_UNIT = 1 << 16 };
+enum { DEEPEST_TILE = 48, DEEPEST_HALOS = 2 * PASSES_PER_TRADE * DEEPEST_TILE + 1 };
+enum { KERNEL_MARCH, KERNEL_FIRST_TILE, KERNEL_ANY = -1 };
+
+/* In clock cycles of one scheduler, as measured on an H100. */
+static const double LAUNCH_CYCLES = 4500, MARCH_LINE_CYCLES = 1050, WEAVE_WORD_CYCLES = 8;
+static const double TILE_ROW_CYCLES = 20, TILE_ROW_TRAFFIC_CYCLES = 60;
+
+static const Knob knobs[] = {
+    {"kernel", KNOB_CHOICE, "march,tile12,tile20,tile32,tile48", "pass",
+     "the march, or tiles of so many rows a lane"},
+    {"block", KNOB_SHAPE, "32,64,128,256", "pass", "threads in a block"},
+    {"warps", KNOB_NUMBER, "4,8,16,32,64", "pass", "warps launched for each multiprocessor"},
+
+    {0},
+};
+
+typedef struct {
+    Course course;
+    Tiling tiling;
+    int shape, launch;
+    double cycles;
+} Tiles;
+
+typedef struct {
+    Course course;
+    int64_t band_lines, warps, warps_per_unit;
+    int launch;
+    double cycles;
+} Strips;
+
+/* The tiles run first. Either may have no generations. */
+typedef struct {
+    Tiles tiles;
+    Strips strips;
+} Schedule;
+
+/* What the choices depend on. */
+typedef struct {
+    Job job;
+    int64_t units;
+} Setting;
+
+static double passes_in(const Course *course) {
+    return (double)divide_up(course->generations, course->depth);
+}
+
+/* How many warps the busiest scheduler has to run. */
+static double rounds_of(const Setting *setting, int64_t warps) {
+    return (double)divide_up(warps, (int64_t)SCHEDULERS_PER_UNIT * setting->units);
+}
+
+static Tiles lay_tiles(const Setting *setting, int64_t generations, int64_t depth, int shape,
+                       int lanes_across) {
+    Course course = {.form = FORM_PACKED, .depth = depth, .generations = generations};
+    course = life_course(&setting->job, course, PASSES_PER_TRADE);
+    int rows = tile_lane_rows[shape], halo_lanes = (int)divide_up(depth, 16);
+    int useful_rows = WARP / lanes_across * rows - 2 * (int)depth;
+    if (useful_rows <= 0 || lanes_across <= halo_lanes)
+        return (Tiles){.cycles = INFINITY};
+    int64_t tiles_across = divide_up(course.words, lanes_across - halo_lanes);
+    Tiling tiling = {.width = course.length,
+                     .tile_count = tiles_across * divide_up(course.computed.extent, useful_rows),
+                     .row_size = (uint32_t)(course.words / 2),
+                     .board_size = (uint32_t)(course.words / 2 * course.lines),
+                     .rows = (uint32_t)course.lines,
+                     .first_row = (uint32_t)course.computed.offset,
+                     .stop_row = (uint32_t)(course.computed.offset + course.computed.extent),
+                     .lanes_across = lanes_across,
+                     .halo_lanes = halo_lanes,
+                     .halo_rows = (int32_t)depth,
+                     .useful_rows = useful_rows,
+                     .tiles_across = (uint32_t)tiles_across};
+    double work = (double)generations * TILE_ROW_CYCLES + passes_in(&course) * TILE_ROW_TRAFFIC_CYCLES;
+    double cycles =
+        rounds_of(setting, tiling.tile_count) * (rows + 1) * work + passes_in(&course) * LAUNCH_CYCLES;
+    return (Tiles){course, tiling, shape, 0, cycles};
+}
+
+static Tiles best_tiles(const Setting *setting, int64_t generations, int kernel) {
+    Tiles best = {.cycles = INFINITY};
+    int64_t deepest = max64(min64(generations, deepest_pass(&setting->job)), 1);
+    for (int shape = 0; shape < TILE_SHAPES; shape++)
+        for (int64_t depth = 4;
+             depth <= DEEPEST_TILE && (kernel < KERNEL_FIRST_TILE || kernel == KERNEL_FIRST_TILE + shape);
+             depth += 4)
+            for (int lanes_across = 2; lanes_across <= WARP; lanes_across++) {
+                Tiles tiles = lay_tiles(setting, generations, min64(depth, deepest), shape, lanes_across);
+                best = tiles.cycles < best.cycles ? tiles : best;
+            }
+    return best;
+}
+
+static Strips lay_strips(const Setting *setting, bool transposed, int64_t warps_per_unit) {
+    Course course = {.form = FORM_SPLIT,
+                     .transposed = transposed,
+                     .words = MARCH_LEAST_WORDS,
+                     .depth = MARCH_DEPTH,
+                     .generations = setting->job.steps / MARCH_DEPTH * MARCH_DEPTH};
+    course = life_course(&setting->job, course, PASSES_PER_TRADE);
+    if (course.words / 4 * (course.lines + 2) > UINT32_MAX)
+        return (Strips){.cycles = INFINITY};
+    int64_t band_lanes = course.words / MARCH_LANE_WORDS + MARCH_SEAM_LANES;
+    int64_t bands = max64(warps_per_unit * setting->units * MARCH_USEFUL_LANES / band_lanes, 1);
+    int64_t band_lines = round_up(divide_up(course.computed.extent, bands), 2);
+    int64_t warps = divide_up(divide_up(course.computed.extent, band_lines) * band_lanes, MARCH_USEFUL_LANES);
+    /* A warp that has its scheduler to itself cannot hide all its waiting. */
+    double rounds = fmax(rounds_of(setting, warps), 1.1);
+    double pass = rounds * (double)(band_lines + MARCH_DEPTH) * MARCH_LINE_CYCLES + LAUNCH_CYCLES;
+    double weaving =
+        rounds_of(setting, course.words * course.lines / WARP) * WARP * WEAVE_WORD_CYCLES + 2 * LAUNCH_CYCLES;
+    return (Strips){course, band_lines, warps, warps_per_unit, 0, passes_in(&course) * pass + weaving};
+}
+
+/* `warps_per_unit` is 0 to leave it open. */
+static Strips best_strips(const Setting *setting, int64_t warps_per_unit) {
+    Strips best = {.cycles = INFINITY};
+    if (setting->job.steps < MARCH_DEPTH || deepest_pass(&setting->job) < MARCH_DEPTH)
+        return best;
+    for (int transposed = 0; transposed <= (setting->job.ranks == 1); transposed++)
+        for (int64_t warps = 4; warps <= 64; warps += warps < 8 ? 4 : 8) {
+            Strips strips = lay_strips(setting, transposed, warps_per_unit ? warps_per_unit : warps);
+            best = strips.cycles * 1.001 < best.cycles ? strips : best;
+        }
+    return best;
+}
+
+static int launch_strips(Plan *plan, int64_t warps, int64_t block) {
+    return plan_launch(plan, (Launch){.name = "march",
+                                      .function = life_march_kernel(),
+                                      .grid = shape_of(divide_up(warps, block / WARP), 1, 1),
+                                      .block = shape_of(block, 1, 1),
+                                      .shared_bytes = block / WARP * MARCH_SHARED_PER_WARP});
+}
+
+/* Every multiprocessor gets the same number of blocks. */
+static int launch_tiles(Plan *plan, int shape, int64_t warps, int64_t block) {
+    int64_t blocks = round_up(divide_up(warps, block / WARP), plan->device->units);
+    return plan_launch(plan, (Launch){.name = "tiles",
+                                      .function = life_tile_kernel(shape),
+                                      .grid = shape_of(blocks, 1, 1),
+                                      .block = shape_of(block, 1, 1),
+                                      .overlap = plan->device->architecture >= 90});
+}
+
+static int64_t choose_block(Plan *plan, int64_t preset) {
+    Shape block = plan_shape(plan, "block", shape_of(preset, 1, 1));
+    if (volume(block) == block.x && block.x % WARP == 0 && block.x <= LARGEST_BLOCK)
+        return block.x;
+    error_set(plan->error, EXIT_USAGE,
+              "LIFE's tuned kernels take a block of whole warps along x, %d threads at most", LARGEST_BLOCK);
+    return WARP;
+}
+
+/* Returns the kernel of the cheapest schedule that the user's knobs allow. */
+static int choose(Plan *plan, const Setting *setting, Schedule *schedule) {
+    int64_t steps = setting->job.steps;
+    int kernel = plan_choice(plan, "kernel", KERNEL_ANY);
+    Strips strips = best_strips(setting, min64(plan_number(plan, "warps", 0), MOST_WARPS_PER_UNIT));
+    Tiles rest = best_tiles(setting, steps % MARCH_DEPTH, KERNEL_ANY),
+          all = best_tiles(setting, steps, kernel);
+    if (kernel == KERNEL_MARCH && isinf(strips.cycles))
+        error_set(plan->error, EXIT_USAGE,
+                  "the march needs %d generations, as many rows on each rank, and boards under 64 GiB",
+                  MARCH_DEPTH);
+    if (kernel == KERNEL_MARCH || (kernel == KERNEL_ANY && strips.cycles + rest.cycles < all.cycles)) {
+        *schedule = (Schedule){rest, strips};
+        return KERNEL_MARCH;
+    }
+    *schedule = (Schedule){.tiles = all};
+    return KERNEL_FIRST_TILE + all.shape;
+}
+
+static void plan_tuned(Plan *plan) {
+    Setting own = {*plan->job, plan->device->units}, common = own;
+    /* Ranks must choose alike, whatever their rows and their GPUs. */
+    if (own.job.ranks > 1) {
+        common.job.rank = 0;
+        common.units = TYPICAL_UNITS;
+    }
+    if (words_across(own.job.size[0]) * (life_rows(&common.job).extent + DEEPEST_HALOS) > UINT32_MAX) {
+        error_set(plan->error, EXIT_CANNOT_RUN,
+                  "LIFE's tuned kernels take 32 GiB of grid on one GPU at most");
+        return;
+    }
+    Schedule *schedule = PLAN_DETAIL(Schedule, plan);
+    bool marches = plan_choice(plan, "kernel", choose(plan, &common, schedule)) == KERNEL_MARCH;
+    if (failed(plan->error))
+        return;
+    Tiles *tiles = &schedule->tiles;
+    Strips *strips = &schedule->strips;
+    *tiles = lay_tiles(&own, tiles->course.generations, tiles->course.depth, tiles->shape,
+                       tiles->tiling.lanes_across);
+    int64_t warps = tiles->tiling.tile_count, block = SCHEDULERS_PER_UNIT * WARP;
+    if (marches) {
+        *strips = lay_strips(&own, strips->course.transposed, strips->warps_per_unit);
+        bool two_fit = plan->device->shared_per_block >= LARGEST_BLOCK / WARP * MARCH_SHARED_PER_WARP;
+        bool two_each = plan_number(plan, "warps", strips->warps_per_unit) > SCHEDULERS_PER_UNIT && two_fit;
+        strips->launch =
+            launch_strips(plan, strips->warps, choose_block(plan, two_each ? LARGEST_BLOCK : block));
+    } else {
+        int64_t per_unit = plan_number(plan, "warps", divide_up(warps, own.units));
+        warps = min64(warps, min64(per_unit, warps) * own.units);
+        block = choose_block(plan, block);
+    }
+    if (tiles->course.generations > 0)
+        tiles->launch = launch_tiles(plan, tiles->shape, warps, block);
+    plan_scratch(plan, max64(life_course_bytes(&tiles->course), life_course_bytes(&strips->course)));
+    plan->graph = own.job.steps <= MOST_STEPS_IN_A_GRAPH;
+}
+
+static void run_tiles(Run *run, const uint32_t *from, uint32_t *to, Part span) {
+    const Tiles *tiles = &PLAN_DETAIL(const Schedule, run->plan)->tiles;
+    Tiling tiling = tiles->tiling;
+    tiling.from = from;
+    tiling.to = to;
+    tiling.generations = (int32_t)span.extent;
+    tiling.lead = span.offset ? 0 : tiles->course.generations;
+    run_launch(run, tiles->launch, &tiling);
+}
+
+static void run_strips(Run *run, const uint32_t *from, uint32_t *to, Part span) {
+    (void)span;
+    const Strips *strips = &PLAN_DETAIL(const Schedule, run->plan)->strips;
+    const Course *course = &strips->course;
+    March march = {.one = 1,
+                   .minus_one = ~0U,
+                   .from = from,
+                   .to = to,
+                   .line_size = (uint32_t)(course->words / 4),
+                   .board_size = (uint32_t)(course->words / 4 * course->lines),
+                   .lines = (int32_t)course->lines,
+                   .first_line = (int32_t)course->computed.offset,
+                   .stop_line = (int32_t)(course->computed.offset + course->computed.extent),
+                   .band_lines = (int32_t)strips->band_lines};
+    for (int i = 0; i < COUNT_OF(march.seams); i++)
+        march.seams[i] = seam_of(course, i);
+    run_launch(run, strips->launch, &march);
+}
+
+static void run_tuned(Run *run) {
+    const Schedule *schedule = PLAN_DETAIL(const Schedule, run->plan);
+    bool tiled = schedule->tiles.course.generations > 0;
+    if (tiled)
+        life_run_course(run, &schedule->tiles.course, LIFE_INPUT, run_tiles);
+    if (schedule->strips.course.generations > 0)
+        life_run_course(run, &schedule->strips.course, tiled ? LIFE_OUTPUT : LIFE_INPUT, run_strips);
+}
+
+const Variant life_tuned_cuda = {
+    .name = "tuned",
+    .backend = BACKEND_CUDA,
+    .summary = "a bit a cell, a circuit of 7.5 gates, many generations in registers",
+    .knobs = knobs,
+    .plan = plan_tuned,
+    .run = run_tuned,
+};
+
+#endif

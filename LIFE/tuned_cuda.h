@@ -1,0 +1,69 @@
+/* The two kernels of the tuned GPU variant. In both, a warp works alone and keeps its cells in registers. */
+#pragma once
+
+#include "course.h"
+
+BEGIN_C
+
+enum { WARP = 32, LARGEST_BLOCK = 256 };
+
+/* ---- march.cu: a warp streams down a strip of a split board ---- */
+
+enum {
+    MARCH_DEPTH = 8,
+    MARCH_LANE_WORDS = 8,
+    MARCH_USEFUL_LANES = WARP - 2,
+    MARCH_SEAM_LANES = 2,
+    MARCH_LEAST_WORDS = WARP * MARCH_LANE_WORDS,
+    MARCH_SHARED_PER_WARP = 10240
+};
+
+/* Offsets into a board count 16 bytes. */
+typedef struct {
+    const uint32_t *from;
+    uint32_t *to;
+    uint32_t line_size, board_size;
+    int32_t lines, first_line, stop_line;
+    int32_t band_lines;      /* even */
+    uint32_t one, minus_one; /* unknown to the compiler, which would turn products into sums */
+    Seam seams[MARCH_SEAM_LANES * MARCH_LANE_WORDS];
+} March;
+
+const void *life_march_kernel(void);
+
+/* ---- tile.cu: a warp holds a tile of a packed board ---- */
+
+enum { TILE_SHAPES = 4 };
+static const int tile_lane_rows[TILE_SHAPES] = {12, 20, 32, 48};
+
+/* Offsets into a board count 8 bytes. */
+typedef struct {
+    const uint32_t *from;
+    uint32_t *to;
+    int64_t width, tile_count;
+    uint32_t row_size, board_size;
+    uint32_t rows, first_row, stop_row;
+    int32_t lanes_across, halo_lanes; /* a lane is a word wide */
+    int32_t halo_rows, useful_rows;
+    uint32_t tiles_across;
+    int32_t generations;
+    int64_t lead; /* how many columns further on the cells are read than written */
+} Tiling;
+
+const void *life_tile_kernel(int shape);
+
+END_C
+
+#ifdef __CUDACC__
+static const unsigned ALL_LANES = ~0U;
+
+/* Hides how a value was made, so that the compiler keeps it in registers rather than make it again. */
+template <typename T> static __device__ __forceinline__ void keep_whole(T *&pointer) {
+    asm("" : "+l"(pointer));
+}
+
+/* `offset + step` on a board of `size`, where the sum does not overflow and is below twice the size. */
+static __device__ __forceinline__ uint32_t step_down(uint32_t offset, uint32_t step, uint32_t size) {
+    return min(offset + step, offset + step - size);
+}
+#endif
