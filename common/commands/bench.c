@@ -62,13 +62,13 @@ static int choose_level(Bench *bench, const Point *point, Error *error) {
         if (job_same_work(job, longer))
             continue;
         Error cause = {0};
-        double seconds = measure_roughly(workspace_at(bench, level), job, point->variant, &point->settings,
-                                         point->sampling, &cause);
+        bool quick =
+            runs_within(point->most_seconds * work_of(job) / work_of(longer), workspace_at(bench, level), job,
+                        point->variant, &point->settings, point->sampling, &cause);
         /* A shape may suit the whole job and not a part of it. */
         if (failed(&cause) && !device_wait(bench->device, &(Error){0}))
             *error = cause;
-        if (failed(error) ||
-            (!failed(&cause) && seconds * work_of(longer) / work_of(job) > point->most_seconds))
+        if (failed(error) || (!failed(&cause) && !quick))
             break;
     }
     return level;

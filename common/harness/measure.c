@@ -14,6 +14,7 @@
 #include "platform/telemetry.h"
 
 enum { LEAST_SAMPLES = 5, MOST_SAMPLES = 25, WARM_UP_SHARE = 64 };
+static const double LOADING_SECONDS = 1;
 static const double STEADY = 0.005; /* the median's relative standard error */
 
 typedef struct {
@@ -199,16 +200,17 @@ void measurement_release(Measurement *measurement) {
     json_decref(measurement->telemetry);
 }
 
-double measure_roughly(Workspace *workspace, Job *job, const Variant *variant, const Settings *settings,
-                       Sampling sampling, Error *error) {
+bool runs_within(double seconds, Workspace *workspace, Job *job, const Variant *variant,
+                 const Settings *settings, Sampling sampling, Error *error) {
     Plan plan;
     Run run;
     Timing timing = {workspace, &plan, &run, sampling};
     if (!prepare(&timing, job, variant, settings, error))
-        return 0;
-    double seconds = time_first(&timing);
-    if (seconds < 0.1 && !failed(error))
-        seconds = fmin(seconds, time_once(&timing));
+        return false;
+    /* A first run may be slow only because it loads code. */
+    double first = time_first(&timing);
+    bool within = first <= seconds ||
+                  (first < seconds + LOADING_SECONDS && !failed(error) && time_once(&timing) <= seconds);
     graph_release(timing.graph);
-    return seconds;
+    return within;
 }

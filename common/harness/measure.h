@@ -35,7 +35,6 @@ bool measure(Workspace *workspace, Job *job, const Variant *variant, const Setti
 
 void measurement_release(Measurement *measurement);
 
-/* The seconds of one unverified run after a warm-up, to decide how much of a job to measure. Never reported.
- */
-double measure_roughly(Workspace *workspace, Job *job, const Variant *variant, const Settings *settings,
-                       Sampling sampling, Error *error);
+/* Whether one unverified run takes `seconds` at most, to decide how much of a job to measure. */
+bool runs_within(double seconds, Workspace *workspace, Job *job, const Variant *variant,
+                 const Settings *settings, Sampling sampling, Error *error);
