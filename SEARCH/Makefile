@@ -1,1 +1,1 @@
-include../ config / forward.mk
+include ../config/forward.mk
