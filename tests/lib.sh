@@ -23,6 +23,23 @@ need() {
     command -v "$1" >/dev/null || skip "no $1"
 }
 
+need_mpi() {
+    [[ ${MPI:-0} == 1 ]] || skip "this build has no MPI"
+}
+
+# Shows the GPUs again.
+use_gpu() {
+    [[ ${have_gpu:-} ]] || skip "no GPU"
+    if [[ ${visible_gpus:?} == all ]]; then unset CUDA_VISIBLE_DEVICES; else export CUDA_VISIBLE_DEVICES=$visible_gpus; fi
+}
+
+# ranks COUNT COMMAND...: mpiexec, as any user and on any number of cores.
+ranks() {
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 \
+        timeout 120 mpiexec -np "$@"
+}
+
 # exits CODE COMMAND...: runs the command with its output in ./out and its messages in ./err.
 exits() {
     local expected=$1 status=0

@@ -1,11 +1,6 @@
 # shellcheck shell=bash
 # What needs a GPU and a process of its own.
 
-use_gpu() {
-    if [[ ${visible_gpus:?} == all ]]; then unset CUDA_VISIBLE_DEVICES; else export CUDA_VISIBLE_DEVICES=$visible_gpus; fi
-    [[ ${have_gpu:-} ]] || skip "no GPU"
-}
-
 test_a_point_that_kills_the_context_loses_no_other() {
     use_gpu
     GRIDMARK_FAULT=crash GRIDMARK_FAULT_BLOCK=64 exits 3 "$FAULTY" sweep life --variant baseline --block 64,32 --json
