@@ -65,7 +65,7 @@ test_a_record_given_twice_counts_once() {
 test_a_schema_1_file_still_opens() {
     local file=$root/tests/data/schema-1.jsonl
     exits 0 gridmark export "$file"
-    equal "$(rows .verification)" "successful successful successful failed skipped"
+    equal "$(rows .verification)" "successful successful successful failed skipped successful"
     exits 3 gridmark compare "$file" "$file" --json
     equal "$(rows 'select(.benchmark == "life") | .new.seconds * 1000 | round')" 7
     exits 0 gridmark history "$file"
