@@ -7,6 +7,9 @@
 
 #include "platform/portable.h"
 
+#define GATES_PER_CELL 7.5
+#define TWO_INPUT_GATES_PER_CELL 19.5 /* the same circuit, where instructions have only two inputs */
+
 /* A word has 32 bits, unless the file that includes this asks for a vector. */
 #if defined(WORD_BYTES)
 typedef uint32_t Word __attribute__((vector_size(WORD_BYTES)));

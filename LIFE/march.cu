@@ -32,6 +32,7 @@ static __device__ __forceinline__ Word add(const March &march, Word a, Word b) {
     return multiply_add(a, march.one, b);
 }
 
+/* Only the inner words take the longer way through the multiply pipe: the shuffles wait for the outer. */
 static __device__ __forceinline__ Triple sum_triple(const March &march, int word, Word outer, Word first,
                                                     Word second) {
     Triple triple = triple_of(outer, first, second);
@@ -52,22 +53,12 @@ static __device__ __forceinline__ Line next_line(const March &march, const Line 
     for (int i = 0; i < WORDS; i += 2) {
         Triple first = triples[i + 1], second = triples[i + 2];
         Shared shared = share(first, second);
+        /* first.twos + second.twos = low + twos, in every bit. */
         shared.twos = multiply_add(shared.low, march.minus_one, add(march, first.twos, second.twos));
         next.words[i] = next_state(level.words[i], shared, triples[i]);
         next.words[i + 1] = next_state(level.words[i + 1], shared, triples[i + 3]);
     }
     return next;
-}
-
-static __device__ __forceinline__ LinePair next_lines(const March &march, const LinePair &held,
-                                                      const LinePair &taken) {
-    Triple upper[WORDS + 2], lower[WORDS + 2];
-#pragma unroll
-    for (int i = 0; i < WORDS; i++) {
-        upper[i + 1] = sum_triple(march, i, held.upper.words[i], held.lower.words[i], taken.upper.words[i]);
-        lower[i + 1] = sum_triple(march, i, taken.lower.words[i], held.lower.words[i], taken.upper.words[i]);
-    }
-    return {next_line(march, held.lower, upper), next_line(march, taken.upper, lower)};
 }
 
 /* A copy that seems conditional has to land in the same registers. A plain one would be put off to the end
@@ -78,6 +69,20 @@ static __device__ __forceinline__ void overwrite(const March &march, Line &to, c
         asm("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p mul.lo.u32 %0, %1, %2; }"
             : "+r"(to.words[i])
             : "r"(from.words[i]), "r"(march.one), "r"(march.minus_one));
+}
+
+static __device__ __forceinline__ LinePair advance(const March &march, LinePair &held,
+                                                   const LinePair &taken) {
+    Triple upper[WORDS + 2], lower[WORDS + 2];
+#pragma unroll
+    for (int i = 0; i < WORDS; i++) {
+        upper[i + 1] = sum_triple(march, i, held.upper.words[i], held.lower.words[i], taken.upper.words[i]);
+        lower[i + 1] = sum_triple(march, i, taken.lower.words[i], held.lower.words[i], taken.upper.words[i]);
+    }
+    LinePair next = {next_line(march, held.lower, upper), next_line(march, taken.upper, lower)};
+    overwrite(march, held.upper, taken.upper);
+    overwrite(march, held.lower, taken.lower);
+    return next;
 }
 
 /* The condition is a predicate, since a branch would cut the step into pieces that cannot overlap. */
@@ -113,7 +118,6 @@ static __device__ __forceinline__ void store_if(bool wanted, uint4 *to, const Wo
 struct Slot {
     uint4 halves[2][2][WARP];
     Word seam_sources[2][WARP];
-    Word unused[2][WARP];
 };
 static_assert(SLOTS * sizeof(Slot) == MARCH_SHARED_PER_WARP, "the plan reserves the slots");
 
@@ -211,11 +215,11 @@ struct Drain {
         stop = useful ? min(own.first_line + march.band_lines, march.stop_line) * march.line_size : 0;
     }
 
-    __device__ __forceinline__ void put(const March &march, const Line &line) {
+    __device__ __forceinline__ void put(const March &march, const Line &line, bool finished) {
         uint4 *to = (uint4 *)march.to + offset;
-        store_if(offset < stop, to, line.words);
-        store_if(offset < stop, to + SECOND_HALF, line.words + 4);
-        offset = min(offset + march.line_size, stop);
+        store_if(finished && offset < stop, to, line.words);
+        store_if(finished && offset < stop, to + SECOND_HALF, line.words + 4);
+        offset = min(offset + finished * march.line_size, stop);
     }
 };
 
@@ -231,43 +235,26 @@ static __global__ __launch_bounds__(LARGEST_BLOCK, 1) void march(const __grid_co
         feed.request(march, step);
     feed.complete(0);
 
-    /* Each of the first steps starts one more generation. */
-    LinePair held[MARCH_DEPTH];
-#pragma unroll
-    for (int step = 0; step < MARCH_DEPTH; step++) {
-        LinePair lines = feed.take(step);
-        feed.request(march, step + STEPS_AHEAD);
-#pragma unroll
-        for (int generation = 0; generation < step; generation++) {
-            LinePair taken = lines;
-            lines = next_lines(march, held[generation], taken);
-            held[generation] = taken;
-        }
-        held[step] = lines;
-        feed.complete(step + 1);
-    }
-
-    LinePair coming = feed.take(MARCH_DEPTH);
+    LinePair held[MARCH_DEPTH] = {}, coming = feed.take(0);
 #pragma unroll 1
-    for (int step = MARCH_DEPTH; step < feed.steps; step++) {
-        LinePair lines = coming;
+    for (int step = 0; step < feed.steps; step++) {
+        LinePair lines = advance(march, held[0], coming);
+        feed.request(march, step + STEPS_AHEAD);
+        feed.complete(step + 1);
+        coming = feed.take(step + 1);
+        lines = advance(march, held[1], lines);
 #pragma unroll
-        for (int generation = 0; generation < MARCH_DEPTH; generation++) {
-            if (generation == 1)
-                feed.request(march, step + STEPS_AHEAD);
-            if (generation == MARCH_DEPTH - 3)
-                feed.complete(step + 1);
-            if (generation == MARCH_DEPTH - 1)
-                coming = feed.take(step + 1);
-            LinePair taken = lines;
-            lines = next_lines(march, held[generation], taken);
-            overwrite(march, held[generation].upper, taken.upper);
-            overwrite(march, held[generation].lower, taken.lower);
+        for (int generation = 2; generation < MARCH_DEPTH; generation += 2) {
+            /* Each of the first steps reaches one more generation. */
+            if (step < generation)
+                break;
+            lines = advance(march, held[generation + 1], advance(march, held[generation], lines));
+            if (generation + 2 == MARCH_DEPTH) {
+                drain.put(march, lines.upper, step >= MARCH_DEPTH);
+                drain.put(march, lines.lower, step >= MARCH_DEPTH);
+            }
         }
-        drain.put(march, lines.upper);
-        drain.put(march, lines.lower);
     }
-
     __pipeline_wait_prior(0);
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "circuit.h"
+
 static const Class classes[] = {
     {'S', {250, 190, 1}, 100, 0},
     {'W', {2000, 1500, 1}, 500, 0},
@@ -18,8 +20,6 @@ static const Variant *const variants[] = {
 #endif
     &life_tuned_cpu,  &life_baseline_cpu,  NULL,
 };
-
-static const double GATES_PER_CELL = 7.5; /* of circuit.h */
 
 static double cell_updates(const Job *job) {
     return (double)job->size[0] * (double)job->size[1] * (double)job->steps;

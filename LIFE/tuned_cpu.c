@@ -3,6 +3,8 @@
 
 #include <omp.h>
 
+#include "circuit.h"
+
 enum { WIDEST_PATCH = 640, TALLEST_PATCH = 1024 };
 
 typedef struct {
@@ -56,6 +58,8 @@ static void plan_tuned(Plan *plan) {
     const Job *job = plan->job;
     Schedule *schedule = PLAN_DETAIL(Schedule, plan);
     schedule->isa = plan_isa(plan);
+    if (isa_best() != ISA_AVX512)
+        plan->demand.work *= TWO_INPUT_GATES_PER_CELL / GATES_PER_CELL;
     bool transposed = job->ranks == 1 && line_efficiency(job->size[1]) > 1.3 * line_efficiency(job->size[0]);
     Course course = {.form = FORM_WOVEN, .transposed = transposed, .depth = 1, .generations = job->steps};
     course = life_course(job, course, 1);

@@ -6,13 +6,14 @@
 #include <math.h>
 
 enum { SCHEDULERS_PER_UNIT = 4, PASSES_PER_TRADE = 8, MOST_STEPS_IN_A_GRAPH = 1 << 16 };
+enum { MARCH_START_LINES = 10 }; /* what filling its generations costs a warp */
 enum { TYPICAL_UNITS = 132, MOST_WARPS_PER_UNIT = 1 << 16 };
 enum { DEEPEST_TILE = 48, DEEPEST_HALOS = 2 * PASSES_PER_TRADE * DEEPEST_TILE + 1 };
 enum { KERNEL_MARCH, KERNEL_FIRST_TILE, KERNEL_ANY = -1 };
 
 /* In clock cycles of one scheduler, as measured on an H100. */
-static const double LAUNCH_CYCLES = 4500, MARCH_LINE_CYCLES = 1050, WEAVE_WORD_CYCLES = 8;
-static const double TILE_ROW_CYCLES = 20, TILE_ROW_TRAFFIC_CYCLES = 60;
+static const double MARCH_PASS_CYCLES = 8000, MARCH_LINE_CYCLES = 900, WEAVE_WORD_CYCLES = 8;
+static const double TILE_PASS_CYCLES = 2200, TILE_ROW_CYCLES = 20, TILE_ROW_TRAFFIC_CYCLES = 85;
 
 static const Knob knobs[] = {
     {"kernel", KNOB_CHOICE, "march,tile12,tile20,tile32,tile48", "pass",
@@ -79,9 +80,11 @@ static Tiles lay_tiles(const Setting *setting, int64_t generations, int64_t dept
                      .halo_rows = (int32_t)depth,
                      .useful_rows = useful_rows,
                      .tiles_across = (uint32_t)tiles_across};
-    double work = (double)generations * TILE_ROW_CYCLES + passes_in(&course) * TILE_ROW_TRAFFIC_CYCLES;
+    double rounds = rounds_of(setting, tiling.tile_count);
+    /* With a single round, nothing hides the wait for memory. */
+    double traffic = fmax(rounds, 2) * TILE_ROW_TRAFFIC_CYCLES * (rows + 1) + TILE_PASS_CYCLES;
     double cycles =
-        rounds_of(setting, tiling.tile_count) * (rows + 1) * work + passes_in(&course) * LAUNCH_CYCLES;
+        rounds * (rows + 1) * (double)generations * TILE_ROW_CYCLES + passes_in(&course) * traffic;
     return (Tiles){course, tiling, shape, 0, cycles};
 }
 
@@ -114,9 +117,9 @@ static Strips lay_strips(const Setting *setting, bool transposed, int64_t warps_
     int64_t warps = divide_up(divide_up(course.computed.extent, band_lines) * band_lanes, MARCH_USEFUL_LANES);
     /* A warp that has its scheduler to itself cannot hide all its waiting. */
     double rounds = fmax(rounds_of(setting, warps), 1.1);
-    double pass = rounds * (double)(band_lines + MARCH_DEPTH) * MARCH_LINE_CYCLES + LAUNCH_CYCLES;
+    double pass = rounds * (double)(band_lines + MARCH_START_LINES) * MARCH_LINE_CYCLES + MARCH_PASS_CYCLES;
     double weaving =
-        rounds_of(setting, course.words * course.lines / WARP) * WARP * WEAVE_WORD_CYCLES + 2 * LAUNCH_CYCLES;
+        rounds_of(setting, course.words * course.lines / WARP) * WARP * WEAVE_WORD_CYCLES + MARCH_PASS_CYCLES;
     return (Strips){course, band_lines, warps, warps_per_unit, 0, passes_in(&course) * pass + weaving};
 }
 

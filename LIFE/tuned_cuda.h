@@ -15,7 +15,7 @@ enum {
     MARCH_USEFUL_LANES = WARP - 2,
     MARCH_SEAM_LANES = 2,
     MARCH_LEAST_WORDS = WARP * MARCH_LANE_WORDS,
-    MARCH_SHARED_PER_WARP = 10240
+    MARCH_SHARED_PER_WARP = 9216
 };
 
 /* Offsets into a board count 16 bytes. */
