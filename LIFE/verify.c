@@ -68,10 +68,12 @@ static void choose_windows(Run *run, Expected *expected) {
         expected->windows[0] = (Window){0, 0, job->size[0], job->size[1]};
         return;
     }
+    /* A soup is alive everywhere. */
+    int64_t drawn_cell = (int64_t)(draw(INPUT_SEED, 1, 0) % (uint64_t)cells);
     expected->count = WINDOWS;
     expected->windows[0] = window_around(job, 0);
     expected->windows[1] = window_around(job, job->size[1] / 2 * job->size[0] + job->size[0] / 2);
-    expected->windows[2] = window_around(job, some_live_cell(run, LIFE_INPUT));
+    expected->windows[2] = window_around(job, job->input ? some_live_cell(run, LIFE_INPUT) : drawn_cell);
     expected->windows[3] = window_around(job, some_live_cell(run, LIFE_OUTPUT));
 }
 

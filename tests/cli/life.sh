@@ -33,16 +33,21 @@ test_golly_continues_a_saved_torus_to_class_s() {
 }
 
 life_on_ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe mpiexec -n "$1" "$2" run life --samples 1 --threads 1 "${@:3}"
+    ranks "$1" "$2" run life --samples 1 --threads 1 "${@:3}"
 }
 
 test_ranks_take_uneven_and_thin_slabs() {
-    [[ ${MPI:-0} == 1 ]] || skip "this build has no MPI"
+    need_mpi
     exits 0 life_on_ranks 5 "$GRIDMARK" --size 70x7 --steps 9
     NPB_TIMER_FLAG=1 exits 0 life_on_ranks 2 "$GRIDMARK" --size 21001x41 --steps 37 --json
     equal "$(jq -c '[.ranks, .verification, .sections.exchange > 0]' out)" '[2,"successful",true]'
     GRIDMARK_FAULT=one-cell exits 3 life_on_ranks 3 "$FAULTY" --size 99x50
     exits 2 life_on_ranks 4 "$GRIDMARK" --size 3
     holds err "a row for each rank"
+}
+
+test_ranks_share_a_gpu() {
+    need_mpi
+    use_gpu
+    exits 0 life_on_ranks 2 "$GRIDMARK" --backend cuda --size 9001x43 --steps 77 --set kernel=march
 }
