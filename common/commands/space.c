@@ -57,7 +57,7 @@ static void take_knob_list(Space *space, const char *name, const char *list, Err
 static void choose_knobs(Space *space, const Arguments *arguments, Error *error) {
     const Knob *knobs = space->point.variant->knobs;
     for (int i = 0; i < knob_count(knobs) && !has_lists(arguments); i++) {
-        space->values[i] = knobs[i].values;
+        space->values[i] = *knobs[i].values ? knobs[i].values : NULL;
         while (strcmp(knobs[space->group[i]].kernel, knobs[i].kernel) != 0)
             space->group[i]++;
     }

@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     const char *name;
     KnobKind kind;
-    const char *values; /* comma-separated: what a sweep tries unless told otherwise */
+    const char *values; /* comma-separated: what a sweep tries unless told otherwise; may be "" */
     const char *kernel; /* knobs of one kernel are tuned together, and apart from other kernels' */
     const char *help;
 } Knob;
