@@ -6,7 +6,9 @@
 enum { RHS, XSOLVE, YSOLVE, ZSOLVE }; /* the launches */
 
 enum {
-    ALIGNMENT = 4,           /* points: 160 bytes, a whole number of the memory's 32-byte sectors */
+    ALIGNMENT = 16,         /* doubles: a line of the cache */
+    ALIASING_STRIDE = 1024, /* planes a multiple of this apart crowd zsolve onto few memory channels */
+    STAGGER = 160,
     MOST_GRAPH_STEPS = 2000, /* a graph's size, and the time to build it, grow with the steps */
     LEAST_LOAN = 16          /* sheets */
 };
@@ -32,8 +34,10 @@ static const Knob knobs[] = {
 
 static Layout layout_of(const Job *job) {
     Part held = sp_held_planes(job);
-    int64_t row = SP_COMPONENTS * round_up(job->size[0], ALIGNMENT), plane = row * job->size[1];
-    int64_t lead = row + SP_COMPONENTS * (ALIGNMENT - 1); /* with the row at the end, room for any halo */
+    int64_t row = round_up(SP_COMPONENTS * job->size[0], ALIGNMENT), plane = row * job->size[1];
+    if (plane % ALIASING_STRIDE == 0)
+        plane += STAGGER;
+    int64_t lead = row + ALIGNMENT - SP_COMPONENTS; /* with the row at the end, room for any halo */
     return {lead - held.offset * plane, {SP_COMPONENTS, row, plane, 1}, lead + plane * held.extent + row};
 }
 

@@ -1,13 +1,15 @@
 /* The shapes of the tuned GPU kernels' tiles. Each default is the cheapest under a rough model of the cycles
- * that it takes, whose constants were fitted on an H100. */
+ * that it takes, fitted on an H100: a block alone takes its `latency`, and keeps its multiprocessor from
+ * other blocks for its `work`. */
 #include <math.h>
 
 #include "tuned_cuda.cuh"
 
 enum {
-    REGISTER_WARPS_RHS = RHS_THREADS / WARP, /* that a multiprocessor has registers for */
-    REGISTER_WARPS_SOLVE = SOLVE_THREADS / WARP,
-    DEEPEST_MARCH = 40, /* planes; beyond it blocks drift apart, and miss each other's halos in the cache */
+    SOLVE_WARPS = SOLVE_THREADS / WARP,
+    REGISTER_WARPS = 16, /* that a multiprocessor has registers for; of zsolve, which keeps U, SOLVE_WARPS */
+    DEEPEST_MARCH = 40,  /* planes; beyond it blocks drift apart, and miss each other's halos in the cache */
+    LONG_TILE_LINES = 12,
     BARRIER_BYTES = 128,
     SHARED_RESERVE = 1024 /* what the system takes of shared memory for each block */
 };
@@ -18,13 +20,6 @@ static int64_t resident_blocks(const Device *device, int64_t shared_bytes, int64
     if (shared_bytes > device->shared_per_block)
         return 0;
     return min64(register_warps / warps, max64(device->shared_per_unit / (shared_bytes + SHARED_RESERVE), 1));
-}
-
-/* A block alone takes `latency` cycles, and keeps its multiprocessor from other blocks for `work`. */
-static double cycles_of(const Device *device, int64_t blocks, int64_t resident, double latency, double work) {
-    int64_t each = divide_up(blocks, device->units), rounds = each / resident, last = each % resident;
-    return (double)rounds * hypot(latency, (double)resident * work) +
-           (last ? hypot(latency, (double)last * work) : 0);
 }
 
 static void add_launch(Plan *plan, const char *name, const void *function, int64_t blocks, int64_t threads,
@@ -53,12 +48,15 @@ static int64_t rhs_shared_bytes(Shape tile) {
 
 static double rhs_cycles(const Plan *plan, Shape tile) {
     int64_t warps = divide_up(tile.x * tile.y, WARP);
-    int64_t resident = resident_blocks(plan->device, rhs_shared_bytes(tile), warps, REGISTER_WARPS_RHS);
+    int64_t resident = resident_blocks(plan->device, rhs_shared_bytes(tile), warps, REGISTER_WARPS);
     if (resident == 0)
         return INFINITY;
     double planes = (double)tile.z + 2, halo = (double)(4 * tile.x + 8 * tile.y);
-    return cycles_of(plan->device, rhs_blocks(plan->job, tile), resident, 3000 * planes,
-                     planes * (9 * WARP * (double)warps + 2 * halo));
+    double latency = 3000 * planes, work = planes * (9 * WARP * (double)warps + 2 * halo);
+    int64_t each = divide_up(rhs_blocks(plan->job, tile), plan->device->units), rounds = each / resident;
+    int64_t last = each % resident;
+    return (double)rounds * hypot(latency, (double)resident * work) +
+           (last ? hypot(latency, (double)last * work) : 0);
 }
 
 /* Gives the tile its best depth, of those that cut the planes evenly. */
@@ -138,7 +136,9 @@ static Tile tile_of(const Plan *plan, int axis, int64_t lines) {
     Tile tile = {lines, lines * (axis == 0 ? padded_length(length) : boxed_length(length, lines))};
     tile.warps = max64(divide_up(tile.points, WARP * POINTS_PER_THREAD), divide_up(lines, LINES_PER_WARP));
     tile.shared_bytes = tile.points * (SP_COMPONENTS + MATRIX_DOUBLES) * (int64_t)sizeof(double);
-    tile.resident = resident_blocks(plan->device, tile.shared_bytes, tile.warps, REGISTER_WARPS_SOLVE);
+    if (tile.warps <= SOLVE_WARPS)
+        tile.resident = resident_blocks(plan->device, tile.shared_bytes, tile.warps,
+                                        axis == 2 ? SOLVE_WARPS : REGISTER_WARPS);
     return tile;
 }
 
@@ -147,17 +147,20 @@ static int64_t tile_count(const Plan *plan, int axis, int64_t sheets, int64_t li
 }
 
 static double solve_cycles(const Plan *plan, int axis, int64_t sheets, Tile tile) {
-    double length = (double)plan->job->size[axis] - 2;
-    double work = 4 * (double)tile.points + 12 * length * (double)divide_up(tile.lines, LINES_PER_WARP);
-    return cycles_of(plan->device, tile_count(plan, axis, sheets, tile.lines), tile.resident,
-                     6000 + 40 * length + 4 * (double)tile.points, work);
+    const double length = (double)plan->job->size[axis] - 2, points = (double)tile.points;
+    const bool splits_sectors = axis != 0 && tile.lines % 4;
+    double latency = 2600 + 47 * length + 2.5 * points;
+    double work =
+        6 * points + length * (2.4 * (double)divide_up(tile.lines, LINES_PER_WARP) + 5.2 * splits_sectors);
+    int64_t each = divide_up(tile_count(plan, axis, sheets, tile.lines), plan->device->units);
+    return latency + hypot((double)divide_up(each, tile.resident) * latency, (double)each * work);
 }
 
 /* Along y and z a tile's rows are copied two doubles at a time, so its lines are even in number. */
 static int64_t best_lines(const Plan *plan, int axis, int64_t sheets) {
     const int64_t step = axis == 0 ? 1 : 2, sheet_lines = plan->job->size[line_axis(axis)] - 2;
-    int64_t best =
-        round_up(min64(divide_up(sheets * sheet_lines, plan->device->units), 12), 4); /* if none fits */
+    /* If no tile fits, the long lines are spread over the multiprocessors. */
+    int64_t best = round_up(min64(divide_up(sheets * sheet_lines, plan->device->units), LONG_TILE_LINES), 4);
     double least = INFINITY;
     for (int64_t lines = step; lines < sheet_lines + step; lines += step) {
         Tile tile = tile_of(plan, axis, lines);
@@ -178,9 +181,9 @@ Tiling sp_plan_solve(Plan *plan, int axis, int64_t sheets, Copies copies) {
     const Device *device = plan->device;
     const int64_t length = plan->job->size[axis] - 2, sheet_lines = plan->job->size[line_axis(axis)] - 2;
     const int64_t lines = plan_number(plan, knobs[axis], best_lines(plan, axis, sheets));
-    if (lines > LINES_PER_WARP * REGISTER_WARPS_SOLVE || (axis != 0 && lines % 2)) {
+    if (lines > LINES_PER_WARP * SOLVE_WARPS || (axis != 0 && lines % 2)) {
         error_set(plan->error, EXIT_USAGE, "%s must be %s%d at most, not %lld", knobs[axis],
-                  axis == 0 ? "" : "even and ", LINES_PER_WARP * REGISTER_WARPS_SOLVE, (long long)lines);
+                  axis == 0 ? "" : "even and ", LINES_PER_WARP * SOLVE_WARPS, (long long)lines);
         return {};
     }
 
@@ -194,8 +197,7 @@ Tiling sp_plan_solve(Plan *plan, int axis, int64_t sheets, Copies copies) {
     } else {
         /* Warps that no other block can use speed up the copies and the work on points. */
         int64_t sharing = min64(tile.resident, divide_up(tiles, device->units));
-        int64_t warps =
-            max64(tile.warps, min64(REGISTER_WARPS_SOLVE / sharing, divide_up(tile.points, 2 * WARP)));
+        int64_t warps = max64(tile.warps, min64(SOLVE_WARPS / sharing, divide_up(tile.points, 2 * WARP)));
         add_launch(plan, names[axis], sp_solve_kernel(axis, copies), tiles, WARP * warps, tile.shared_bytes);
     }
     return {(int)length,
