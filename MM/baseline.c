@@ -2,12 +2,19 @@
 #include "harness/mapping.h"
 #include "problem.h"
 
+/* As far as nvcc unrolls this loop unasked when its counter is an int. */
+#if HOST_PASS
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("unroll 16")
+#endif
+
 #define DEFINE_ENTRY(name, Real)                                                                             \
     PORTABLE void name(const Product *product, Shape entry) {                                                \
         const Real *a = (const Real *)product->a + entry.y * product->k;                                     \
         const Real *b = (const Real *)product->b + entry.x;                                                  \
         Real sum = 0;                                                                                        \
-        for (int64_t k = 0; k < product->k; k++)                                                             \
+        UNROLLED for (int64_t k = 0; k < product->k; k++)                                                             \
             sum += a[k] * b[k * product->n];                                                                 \
         ((Real *)product->c)[entry.y * product->n + entry.x] = sum;                                          \
     }

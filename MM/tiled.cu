@@ -21,7 +21,7 @@ template <class Real> struct alignas(16) Vector {
  * vectors that alternate with its neighbours', so that shared memory is read without conflicts. */
 template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tiler {
     using Vec = Vector<Real>;
-    static constexpr int V = Vec::LENGTH, WARPS_ACROSS = WIDTH == 16 && THREADS == 128 ? 1 : 2;
+    static constexpr int V = Vec::LENGTH, WARPS_ACROSS = 2;
     static constexpr int ROWS = THREADS / 32 / WARPS_ACROSS * 4 * HEIGHT, COLUMNS = WARPS_ACROSS * 8 * WIDTH;
     static constexpr int A_VECTORS = ROWS * DEPTH / V, B_VECTORS = COLUMNS * DEPTH / V;
     static constexpr int A_LOADS = (A_VECTORS + THREADS - 1) / THREADS,
@@ -226,7 +226,7 @@ template <class Real, int height, int width> static Launch launch_for(Product pr
                               : launch_of<Real, height, width, 256, 16>)(product);
 }
 
-enum { ENTRIES_4X4, ENTRIES_8X8, ENTRIES_8X16 };
+enum { ENTRIES_4X4, ENTRIES_8X8 };
 
 Tiling mm_usual_tiling(const Plan *plan) {
     Product product = mm_shape(plan->job);
@@ -237,15 +237,11 @@ Tiling mm_usual_tiling(const Plan *plan) {
 }
 
 int mm_plan_tiled(Plan *plan, Tiling tiling) {
-    static Launch (*const launches[2][3])(Product, Tiling) = {
-        {launch_for<float, 4, 4>, launch_for<float, 8, 8>, launch_for<float, 8, 16>},
-        {launch_for<double, 4, 4>, launch_for<double, 8, 8>, NULL}};
+    static Launch (*const launches[2][2])(Product,
+                                          Tiling) = {{launch_for<float, 4, 4>, launch_for<float, 8, 8>},
+                                                     {launch_for<double, 4, 4>, launch_for<double, 8, 8>}};
     Product product = mm_shape(plan->job);
-    auto launch = launches[product.fp64][tiling.entries];
-    if (launch)
-        return plan_launch(plan, launch(product, tiling));
-    error_set(plan->error, EXIT_USAGE, "entries=8x16 in fp64 needs more registers than a thread has");
-    return 0;
+    return plan_launch(plan, launches[product.fp64][tiling.entries](product, tiling));
 }
 
 void mm_run_tiled(Run *run, int launch, Tiling tiling, const int *needless) {

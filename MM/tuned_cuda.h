@@ -11,7 +11,7 @@ typedef struct {
     int threads, depth, band;
 } Tiling;
 
-#define TILED_ENTRIES "4x4,8x8,8x16"
+#define TILED_ENTRIES "4x4,8x8"
 
 Tiling mm_usual_tiling(const Plan *plan);
 

@@ -73,8 +73,7 @@ TEST(mm_thin_products_are_right) {
 }
 
 TEST(mm_tiled_is_right_in_every_shape) {
-    static const char *const entries[] = {"4x4", "8x8", "8x16", "4x4 --precision fp64",
-                                          "8x8 --precision fp64"};
+    static const char *const entries[] = {"4x4", "8x8", "4x4 --precision fp64", "8x8 --precision fp64"};
     if (skip_without_gpu())
         return;
     for (int i = 0; i < 8 * COUNT_OF(entries); i++) {
@@ -84,7 +83,6 @@ TEST(mm_tiled_is_right_in_every_shape) {
             random_between(1, 400), random_between(1, 600 / grain) * grain,
             random_between(1, 100 / grain) * grain, 128 << i % 2, 8 << i / 2 % 2, entries[i / 8]);
     }
-    EXPECT_REFUSED(EXIT_USAGE, "registers", "mm --variant tiled --precision fp64 --set entries=8x16");
 }
 
 TEST(mm_portable_split_is_right) {
