@@ -2,20 +2,22 @@
 #include "harness/mapping.h"
 #include "problem.h"
 
-/* As far as nvcc unrolls this loop unasked when its counter is an int. */
-#if HOST_PASS
-#define UNROLLED
-#else
-#define UNROLLED _Pragma("unroll 16")
-#endif
+/* Terms are loaded eight at a time, as nvcc arranges by itself only for 32-bit indices. */
+enum { BATCH = 8 };
 
 #define DEFINE_ENTRY(name, Real)                                                                             \
     PORTABLE void name(const Product *product, Shape entry) {                                                \
-        const Real *a = (const Real *)product->a + entry.y * product->k;                                     \
+        const Real *a = (const Real *)product->a + entry.y * product->k, *end = a + product->k;              \
         const Real *b = (const Real *)product->b + entry.x;                                                  \
-        Real sum = 0;                                                                                        \
-        UNROLLED for (int64_t k = 0; k < product->k; k++)                                                             \
-            sum += a[k] * b[k * product->n];                                                                 \
+        Real sum = 0, column[BATCH];                                                                         \
+        for (; end - a >= BATCH; a += BATCH) {                                                               \
+            for (int k = 0; k < BATCH; k++, b += product->n)                                                 \
+                column[k] = *b;                                                                              \
+            for (int k = 0; k < BATCH; k++)                                                                  \
+                sum += a[k] * column[k];                                                                     \
+        }                                                                                                    \
+        for (; a < end; a++, b += product->n)                                                                \
+            sum += *a * *b;                                                                                  \
         ((Real *)product->c)[entry.y * product->n + entry.x] = sum;                                          \
     }
 
