@@ -47,24 +47,18 @@ test_only_vendor_needs_cblas() {
 }
 
 test_tuned_says_when_it_lacks_cublas() {
-    [[ ${have_gpu:-} ]] || skip "no GPU"
-    if [[ ${visible_gpus:?} == all ]]; then unset CUDA_VISIBLE_DEVICES; else export CUDA_VISIBLE_DEVICES=$visible_gpus; fi
+    use_gpu
     hide_libraries
     exits 0 gridmark run mm --samples 1 --precision fp64
     holds out "for want of cuBLAS"
 }
 
-on_ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe mpiexec -n "$@"
-}
-
 test_ranks_take_uneven_blocks() {
-    [[ ${MPI:-0} == 1 ]] || skip "this build has no MPI"
+    need_mpi
     local job=(run mm --samples 1 --threads 1 --json --size 37x53x29) summary='.result | [.sum, .frobenius, .error_rms | . * 1e6 | round]'
-    exits 0 on_ranks 6 "$GRIDMARK" "${job[@]}"
+    exits 0 ranks 6 "$GRIDMARK" "${job[@]}"
     equal "$(jq -c "$summary" out)" "$(gridmark "${job[@]}" | jq -c "$summary")"
-    GRIDMARK_FAULT=dropped-tile exits 3 on_ranks 3 "$FAULTY" run mm --samples 1 --threads 1
-    exits 2 on_ranks 3 "$GRIDMARK" run mm --size 2x2x9
+    GRIDMARK_FAULT=dropped-tile exits 3 ranks 3 "$FAULTY" run mm --samples 1 --threads 1
+    exits 2 ranks 3 "$GRIDMARK" run mm --size 2x2x9
     holds err "a block for each of 3 ranks"
 }
