@@ -9,7 +9,7 @@ static const Knob knobs[] = {
 static void plan_tuned(Plan *plan) {
     Tuning *tuning = PLAN_DETAIL(Tuning, plan);
     tuning->isa = plan_isa(plan);
-    tuning->streams = 1 << plan_choice(plan, "streams", 4);
+    tuning->streams = 1 << plan_choice(plan, "streams", 3);
     search_plan_threads(plan);
 }
 

@@ -1,7 +1,7 @@
 /* A stretch of the text goes through a filter on a few of the pattern's bytes, the probes, 64 start positions
  * at a time and without a branch. Then each candidate is compared with a window of 8 bytes, and with the rest
  * of a longer pattern. The filter takes more probes while too many candidates come to nothing: prose needs
- * three and DNA six. */
+ * three and DNA five or six. */
 #include "pattern.h"
 #include "tuned_cpu.h"
 
@@ -15,7 +15,7 @@ enum { LEAST_PROBES = 2, MOST_PROBES = WINDOW };
 
 /* One more probe costs about as much as this many vain candidates in a stretch. One fewer is tried now and
  * then, since a text changes. */
-enum { VAIN_CANDIDATES = 8, STRETCHES_BETWEEN_TRIALS = 128 };
+enum { VAIN_CANDIDATES = 8 * GROUP / VECTOR_BYTES, STRETCHES_BETWEEN_TRIALS = 128 };
 
 enum { NEAR_PREFETCH = 1024 };
 
