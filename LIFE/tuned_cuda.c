@@ -20,7 +20,6 @@ static const Knob knobs[] = {
      "the march, or tiles of so many rows a lane"},
     {"block", KNOB_SHAPE, "32,64,128,256", "pass", "threads in a block"},
     {"warps", KNOB_NUMBER, "4,8,16,32,64", "pass", "warps launched for each multiprocessor"},
-
     {0},
 };
 
@@ -91,14 +90,15 @@ static Tiles lay_tiles(const Setting *setting, int64_t generations, int64_t dept
 static Tiles best_tiles(const Setting *setting, int64_t generations, int kernel) {
     Tiles best = {.cycles = INFINITY};
     int64_t deepest = max64(min64(generations, deepest_pass(&setting->job)), 1);
-    for (int shape = 0; shape < TILE_SHAPES; shape++)
-        for (int64_t depth = 4;
-             depth <= DEEPEST_TILE && (kernel < KERNEL_FIRST_TILE || kernel == KERNEL_FIRST_TILE + shape);
-             depth += 4)
+    for (int shape = 0; shape < TILE_SHAPES; shape++) {
+        if (kernel >= KERNEL_FIRST_TILE && kernel != KERNEL_FIRST_TILE + shape)
+            continue;
+        for (int64_t depth = 4; depth <= DEEPEST_TILE; depth += 4)
             for (int lanes_across = 2; lanes_across <= WARP; lanes_across++) {
                 Tiles tiles = lay_tiles(setting, generations, min64(depth, deepest), shape, lanes_across);
                 best = tiles.cycles < best.cycles ? tiles : best;
             }
+    }
     return best;
 }
 
@@ -123,7 +123,7 @@ static Strips lay_strips(const Setting *setting, bool transposed, int64_t warps_
     return (Strips){course, band_lines, warps, warps_per_unit, 0, passes_in(&course) * pass + weaving};
 }
 
-/* `warps_per_unit` is 0 to leave it open. */
+/* `warps_per_unit` is 0 to leave it open. Where the model sees no real difference, fewer warps win. */
 static Strips best_strips(const Setting *setting, int64_t warps_per_unit) {
     Strips best = {.cycles = INFINITY};
     if (setting->job.steps < MARCH_DEPTH || deepest_pass(&setting->job) < MARCH_DEPTH)
@@ -168,8 +168,8 @@ static int choose(Plan *plan, const Setting *setting, Schedule *schedule) {
     int64_t steps = setting->job.steps;
     int kernel = plan_choice(plan, "kernel", KERNEL_ANY);
     Strips strips = best_strips(setting, min64(plan_number(plan, "warps", 0), MOST_WARPS_PER_UNIT));
-    Tiles rest = best_tiles(setting, steps % MARCH_DEPTH, KERNEL_ANY),
-          all = best_tiles(setting, steps, kernel);
+    Tiles rest = best_tiles(setting, steps % MARCH_DEPTH, KERNEL_ANY);
+    Tiles all = best_tiles(setting, steps, kernel);
     if (kernel == KERNEL_MARCH && isinf(strips.cycles))
         error_set(plan->error, EXIT_USAGE,
                   "the march needs %d generations, as many rows on each rank, and boards under 64 GiB",
@@ -180,6 +180,28 @@ static int choose(Plan *plan, const Setting *setting, Schedule *schedule) {
     }
     *schedule = (Schedule){.tiles = all};
     return KERNEL_FIRST_TILE + all.shape;
+}
+
+/* Lays the chosen schedule out for this rank. The knobs go to the kernel that does most of the work. */
+static void add_launches(Plan *plan, const Setting *own, Schedule *schedule) {
+    Tiles *tiles = &schedule->tiles;
+    Strips *strips = &schedule->strips;
+    *tiles = lay_tiles(own, tiles->course.generations, tiles->course.depth, tiles->shape,
+                       tiles->tiling.lanes_across);
+    int64_t warps = tiles->tiling.tile_count, block = SCHEDULERS_PER_UNIT * WARP;
+    if (strips->course.generations > 0) {
+        *strips = lay_strips(own, strips->course.transposed, strips->warps_per_unit);
+        bool two_fit = plan->device->shared_per_block >= LARGEST_BLOCK / WARP * MARCH_SHARED_PER_WARP;
+        bool two_each = plan_number(plan, "warps", strips->warps_per_unit) > SCHEDULERS_PER_UNIT && two_fit;
+        strips->launch =
+            launch_strips(plan, strips->warps, choose_block(plan, two_each ? LARGEST_BLOCK : block));
+    } else {
+        int64_t per_unit = plan_number(plan, "warps", divide_up(warps, own->units));
+        warps = min64(warps, min64(per_unit, warps) * own->units);
+        block = choose_block(plan, block);
+    }
+    if (tiles->course.generations > 0)
+        tiles->launch = launch_tiles(plan, tiles->shape, warps, block);
 }
 
 static void plan_tuned(Plan *plan) {
@@ -195,28 +217,12 @@ static void plan_tuned(Plan *plan) {
         return;
     }
     Schedule *schedule = PLAN_DETAIL(Schedule, plan);
-    bool marches = plan_choice(plan, "kernel", choose(plan, &common, schedule)) == KERNEL_MARCH;
+    plan_choice(plan, "kernel", choose(plan, &common, schedule));
     if (failed(plan->error))
         return;
-    Tiles *tiles = &schedule->tiles;
-    Strips *strips = &schedule->strips;
-    *tiles = lay_tiles(&own, tiles->course.generations, tiles->course.depth, tiles->shape,
-                       tiles->tiling.lanes_across);
-    int64_t warps = tiles->tiling.tile_count, block = SCHEDULERS_PER_UNIT * WARP;
-    if (marches) {
-        *strips = lay_strips(&own, strips->course.transposed, strips->warps_per_unit);
-        bool two_fit = plan->device->shared_per_block >= LARGEST_BLOCK / WARP * MARCH_SHARED_PER_WARP;
-        bool two_each = plan_number(plan, "warps", strips->warps_per_unit) > SCHEDULERS_PER_UNIT && two_fit;
-        strips->launch =
-            launch_strips(plan, strips->warps, choose_block(plan, two_each ? LARGEST_BLOCK : block));
-    } else {
-        int64_t per_unit = plan_number(plan, "warps", divide_up(warps, own.units));
-        warps = min64(warps, min64(per_unit, warps) * own.units);
-        block = choose_block(plan, block);
-    }
-    if (tiles->course.generations > 0)
-        tiles->launch = launch_tiles(plan, tiles->shape, warps, block);
-    plan_scratch(plan, max64(life_course_bytes(&tiles->course), life_course_bytes(&strips->course)));
+    add_launches(plan, &own, schedule);
+    plan_scratch(
+        plan, max64(life_course_bytes(&schedule->tiles.course), life_course_bytes(&schedule->strips.course)));
     plan->graph = own.job.steps <= MOST_STEPS_IN_A_GRAPH;
 }
 
