@@ -221,6 +221,11 @@ struct Drain {
         store_if(finished && offset < stop, to + SECOND_HALF, line.words + 4);
         offset = min(offset + finished * march.line_size, stop);
     }
+
+    __device__ __forceinline__ void put(const March &march, const LinePair &lines, bool finished) {
+        put(march, lines.upper, finished);
+        put(march, lines.lower, finished);
+    }
 };
 
 static __global__ __launch_bounds__(LARGEST_BLOCK, 1) void march(const __grid_constant__ March march) {
@@ -235,12 +240,15 @@ static __global__ __launch_bounds__(LARGEST_BLOCK, 1) void march(const __grid_co
         feed.request(march, step);
     feed.complete(0);
 
-    LinePair held[MARCH_DEPTH] = {}, coming = feed.take(0);
+    /* A step stores what the one before finished, so that it has work to do while the stores read their
+     * registers. */
+    LinePair held[MARCH_DEPTH] = {}, coming = feed.take(0), lines = {};
 #pragma unroll 1
     for (int step = 0; step < feed.steps; step++) {
-        LinePair lines = advance(march, held[0], coming);
+        drain.put(march, lines, step > MARCH_DEPTH);
         feed.request(march, step + STEPS_AHEAD);
         feed.complete(step + 1);
+        lines = advance(march, held[0], coming);
         coming = feed.take(step + 1);
         lines = advance(march, held[1], lines);
 #pragma unroll
@@ -249,12 +257,9 @@ static __global__ __launch_bounds__(LARGEST_BLOCK, 1) void march(const __grid_co
             if (step < generation)
                 break;
             lines = advance(march, held[generation + 1], advance(march, held[generation], lines));
-            if (generation + 2 == MARCH_DEPTH) {
-                drain.put(march, lines.upper, step >= MARCH_DEPTH);
-                drain.put(march, lines.lower, step >= MARCH_DEPTH);
-            }
         }
     }
+    drain.put(march, lines, true);
     __pipeline_wait_prior(0);
 }
 
