@@ -57,15 +57,42 @@ PORTABLE void store(Lines lines, int64_t point, Five five) {
     }
 }
 
-/* Each loop can fetch a field that will be needed later, `ahead`, so that memory works while the core does.
- */
-static const Lines nothing = {0};
+static const Lines no_lines = {0};
 
-PORTABLE void prefetch(Lines ahead, int64_t point) {
-    if (ahead.start)
-        FOR_COMPONENTS(m) {
-            __builtin_prefetch(entry(ahead, point, m), 0, 2);
-        }
+/* What a loop fetches for later, a point an iteration, so that memory works while the core does. What will be
+ * written is fetched for ownership: after another core has read it, that saves a second round trip. */
+typedef struct {
+    Lines lines;
+    bool to_write;
+} Ahead;
+
+static const Ahead nothing = {0};
+
+PORTABLE Ahead to_read(Lines lines) {
+    return (Ahead){lines, false};
+}
+
+PORTABLE Ahead to_write(Lines lines) {
+    return (Ahead){lines, true};
+}
+
+PORTABLE void prefetch_to_write(const Vector *vector) {
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" : : "r"(vector)); /* the builtin gives this only under -mprfchw */
+#else
+    __builtin_prefetch(vector, 1);
+#endif
+}
+
+PORTABLE void prefetch(Ahead ahead, int64_t point) {
+    if (!ahead.lines.start)
+        return;
+    FOR_COMPONENTS(m) {
+        if (ahead.to_write)
+            prefetch_to_write(entry(ahead.lines, point, m));
+        else
+            __builtin_prefetch(entry(ahead.lines, point, m), 0, 2);
+    }
 }
 
 PORTABLE void keep_gas(const March *march, int axis, Lines state) {
@@ -103,7 +130,7 @@ PORTABLE Flux flux_at(const March *march, int axis, Lines state, int64_t point, 
 /* Adds the term of L along `axis` to R, on some interior points, and the forcing term if there is one. The z
  * term comes first and overwrites R. Along x the gas has been kept. */
 PORTABLE void add_term(const March *march, int axis, Lines state, Lines forcing, Lines r, Part points,
-                       Lines ahead) {
+                       Ahead ahead) {
     int64_t stop = points.offset + points.extent;
     Five pending = {0}, handed_on = {0};
     Vector inverse_density = SP_RECIPROCAL(load(state, points.offset - 1).at[0]);
@@ -127,7 +154,7 @@ PORTABLE void add_term(const March *march, int axis, Lines state, Lines forcing,
 
 /* ---- The solves ---- */
 
-PORTABLE void apply_txinvr(const March *march, Lines state, Lines r, Lines ahead) {
+PORTABLE void apply_txinvr(const March *march, Lines state, Lines r, Ahead ahead) {
     for (int64_t point = 1; point < march->scheme.size[0] - 1; point++) {
         store(r, point, sp_txinvr(load(r, point), kept_gas(march, load(state, point), point)));
         prefetch(ahead, point);
@@ -140,7 +167,7 @@ PORTABLE Column column_at(const March *march, int axis, int wave, int64_t point)
 }
 
 /* Only the last factors stay in registers; loading the rest again is cheaper than spilling it. */
-PORTABLE void eliminate(const March *march, int axis, Lines r, Lines ahead) {
+PORTABLE void eliminate(const March *march, int axis, Lines r, Ahead ahead) {
     int64_t last = march->scheme.size[axis] - 2;
     Factors factors[SP_WAVES] = {0};
     march->rows[-1] = march->rows[0] = (KeptRow){0};
@@ -170,7 +197,7 @@ PORTABLE void eliminate(const March *march, int axis, Lines r, Lines ahead) {
 
 /* The way back, with the phases that follow the solve. `out` is R, or along z the state, of which only the
  * `live` lanes change. */
-PORTABLE void substitute(const March *march, int axis, Lines out, Mask live, Lines ahead) {
+PORTABLE void substitute(const March *march, int axis, Lines out, Mask live, Ahead ahead) {
     Five next = {0}, beyond = {0};
     for (int64_t point = march->scheme.size[axis] - 2; point > 0; point--) {
         const KeptRow *row = march->rows + point;

@@ -141,11 +141,17 @@ static void sweep_pieces(const Stack *stack, Part pieces, int64_t each, Sweep *s
     }
 }
 
-/* Each thread takes the same number of whole planes; those that are left over are dealt out in pieces. */
+/* The planes beyond an equal number for each worker are dealt out in pieces. That moves them between caches
+ * once more, which does not pay if they nearly fill another round. */
+static Part spare_planes(Part planes, int workers) {
+    int64_t spare = planes.extent % workers;
+    return (Part){planes.offset, 3 * spare <= 2 * (int64_t)workers ? spare : 0};
+}
+
 static void sweep_planes(const Stack *stack, Part planes) {
     const Detail *detail = detail_of(stack->run);
     Sweep *sweep_x = ISA_PICK(sp_sweep_x, detail->isa), *sweep_y = ISA_PICK(sp_sweep_y, detail->isa);
-    Part spare = {planes.offset, planes.extent % stack->run->device->threads};
+    Part spare = spare_planes(planes, stack->run->device->threads);
     run_phase(stack->run, PLANE_PHASES);
     sweep_pieces(stack, pieces_of(spare, detail->bands), detail->bands, sweep_x);
     sweep_pieces(stack, pieces_of(spare, detail->columns), detail->columns, sweep_y);
@@ -178,7 +184,7 @@ static void sweep_shared_planes(const Stack *stack) {
     const Detail *detail = detail_of(run);
     int ranks = run->job->ranks, rank = run->job->rank;
     int64_t planes = run->job->size[2] - 2;
-    Part spare = {1, planes % ranks}, rest = {1 + spare.extent, planes - spare.extent};
+    Part spare = spare_planes((Part){1, planes}, ranks), rest = {1 + spare.extent, planes - spare.extent};
     meet(run);
     run_phase(run, PLANE_PHASES);
     sweep_pieces(stack, part_within(pieces_of(spare, detail->bands), ranks, rank), detail->bands,

@@ -19,7 +19,7 @@ PORTABLE Lines column_of(const Sheet *sheet, const double *field, int64_t column
 }
 
 PORTABLE Lines forcing_of(const Sheet *sheet, int64_t column) {
-    return sheet->forcing ? column_of(sheet, sheet->forcing, column) : nothing;
+    return sheet->forcing ? column_of(sheet, sheet->forcing, column) : no_lines;
 }
 
 /* The column after this one, which may be the next sheet's first. */
@@ -78,10 +78,11 @@ static void sweep_band(const Sheet *plane, int64_t row) {
     gather_boundary(plane, row, state);
     keep_gas(&march, 0, state);
     transpose_band(plane, plane->r, row, r, true);
-    add_term(&march, 0, state, nothing, r, (Part){1, length - 2},
-             rows_from(plane, plane->state, row_ahead + SP_HALO));
-    apply_txinvr(&march, state, r, plane->forcing ? rows_from(plane, plane->forcing, row_ahead) : nothing);
-    eliminate(&march, 0, r, rows_from(plane, plane->r, row_ahead));
+    add_term(&march, 0, state, no_lines, r, (Part){1, length - 2},
+             to_read(rows_from(plane, plane->state, row_ahead + SP_HALO)));
+    apply_txinvr(&march, state, r,
+                 plane->forcing ? to_read(rows_from(plane, plane->forcing, row_ahead)) : nothing);
+    eliminate(&march, 0, r, to_write(rows_from(plane, plane->r, row_ahead)));
     substitute(&march, 0, r, first_lanes(LANES), nothing);
     transpose_band(plane, plane->r, row, r, false);
 }
@@ -101,8 +102,8 @@ void ISA_NAME(sp_sweep_y)(const Sheet *plane, Part columns) {
     for (int64_t column = columns.offset; column < columns.offset + columns.extent; column++) {
         Lines r = column_of(plane, plane->r, column);
         keep_gas(&march, 1, column_of(plane, plane->state, column));
-        eliminate(&march, 1, r, column_of(plane, plane->state, column + 1));
-        substitute(&march, 1, r, first_lanes(LANES), column_of(plane, plane->r, column + 1));
+        eliminate(&march, 1, r, to_read(column_of(plane, plane->state, column + 1)));
+        substitute(&march, 1, r, first_lanes(LANES), to_read(column_of(plane, plane->r, column + 1)));
     }
 }
 
@@ -111,7 +112,7 @@ void ISA_NAME(sp_begin_z)(const Sheet *sheet, Part columns) {
     for (int64_t column = columns.offset; column < columns.offset + columns.extent; column++)
         add_term(&march, 2, column_of(sheet, sheet->state, column), forcing_of(sheet, column),
                  column_of(sheet, sheet->r, column), (Part){1, march.scheme.size[2] - 2},
-                 column_after(sheet, sheet->r, column));
+                 to_write(column_after(sheet, sheet->r, column)));
 }
 
 void ISA_NAME(sp_sweep_z)(const Sheet *sheet, Part columns) {
@@ -119,9 +120,9 @@ void ISA_NAME(sp_sweep_z)(const Sheet *sheet, Part columns) {
     for (int64_t column = columns.offset; column < columns.offset + columns.extent; column++) {
         Lines state = column_of(sheet, sheet->state, column);
         keep_gas(&march, 2, state);
-        eliminate(&march, 2, column_of(sheet, sheet->r, column), forcing_of(sheet, column));
+        eliminate(&march, 2, column_of(sheet, sheet->r, column), to_read(forcing_of(sheet, column)));
         substitute(&march, 2, state, first_lanes(march.scheme.size[0] - 2 - column * LANES),
-                   column_after(sheet, sheet->state, column));
+                   to_write(column_after(sheet, sheet->state, column)));
         ISA_NAME(sp_begin_z)(sheet, (Part){column, 1});
     }
 }
