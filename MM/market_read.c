@@ -7,7 +7,7 @@
 
 #define BLANKS " \t"
 
-enum { MOST_WORDS = 6, LONGEST_SIDE = INT32_MAX };
+enum { MOST_WORDS = 6, BATCH = 8192, LONGEST_SIDE = INT32_MAX };
 
 typedef struct {
     const char *at[MOST_WORDS];
@@ -118,31 +118,47 @@ static bool overflows(double value, bool fp64) {
     return !(fabs(value) < (fp64 ? INFINITY : 0x1.ffffffp127));
 }
 
-static bool read_value(const Market *market, const char *word, bool fp64, double *value) {
-    const Lines *lines = &market->lines;
-    const char *end;
-    *value = read_real(word, &end);
-    if (*end)
-        return lines_refuse(lines, "'%.40s' is not a number", word);
-    if (!isfinite(*value) && strpbrk(word, "nN"))
-        return lines_refuse(lines, "the value %.40s is not finite", word);
-    if (overflows(*value, fp64))
-        return lines_refuse(lines, "the value %.40s overflows %s", word, fp64 ? "fp64" : "fp32");
-    return market->field != FIELD_INTEGER || *value == rint(*value) ||
-           lines_refuse(lines, "the value %.40s is not an integer, as the banner says", word);
-}
-
 /* Counted from 0. */
 typedef struct {
     int64_t row, column;
 } Entry;
+
+/* An entry whose value waits to be converted. That takes most of the time, so threads share a batch. */
+typedef struct {
+    Entry entry;
+    int64_t line;
+    double value;
+    enum { UNCONVERTED, NUMBER, NO_NUMBER } state;
+    char word[44];
+} Pending;
+
+static void convert(Pending *pending, const char *word) {
+    const char *end;
+    pending->value = read_real(word, &end);
+    pending->state = *end ? NO_NUMBER : NUMBER;
+}
+
+static bool check_value(const Market *market, const Pending *pending, bool fp64) {
+    const Lines *lines = &market->lines;
+    const char *word = pending->word;
+    double value = pending->value;
+    if (pending->state == NO_NUMBER)
+        return lines_refuse(lines, "'%.40s' is not a number", word);
+    if (!isfinite(value) && strpbrk(word, "nN"))
+        return lines_refuse(lines, "the value %.40s is not finite", word);
+    if (overflows(value, fp64))
+        return lines_refuse(lines, "the value %.40s overflows %s", word, fp64 ? "fp64" : "fp32");
+    return market->field != FIELD_INTEGER || value == rint(value) ||
+           lines_refuse(lines, "the value %.40s is not an integer, as the banner says", word);
+}
 
 /* An array runs down each column, from the diagonal if it is symmetric, and from below it if skew. */
 static Entry top_of_column(const Market *market, int64_t column) {
     return (Entry){market->mirror ? column + (market->mirror < 0) : 0, column};
 }
 
-static bool read_entry(const Market *market, Words words, bool fp64, Entry *entry, double *value) {
+static bool read_entry(const Market *market, Words words, Pending *pending) {
+    Entry *entry = &pending->entry;
     const Lines *lines = &market->lines;
     bool valued = market->field != FIELD_PATTERN;
     if (words.count != 2 * market->coordinate + valued)
@@ -156,8 +172,11 @@ static bool read_entry(const Market *market, Words words, bool fp64, Entry *entr
             return false;
         *entry = (Entry){entry->row - 1, entry->column - 1};
     }
-    *value = 1;
-    return !valued || read_value(market, words.at[words.count - 1], fp64, value);
+    const char *word = valued ? words.at[words.count - 1] : "1";
+    if (!memccpy(pending->word, word, '\0', sizeof pending->word))
+        convert(pending, word);
+    pending->word[sizeof pending->word - 1] = '\0';
+    return true;
 }
 
 /* An entry that is given on both sides of the diagonal may be meant once or twice. */
@@ -194,21 +213,52 @@ static void mirror_entries(const Market *market, double *matrix) {
         }
 }
 
+/* Reads entries from number `first` on, of which an array's next is `*next`, up to a full batch, the last
+ * entry or a fault. Returns how many. */
+static int gather(Market *market, int64_t first, Entry *next, Pending *batch) {
+    Lines *lines = &market->lines;
+    int count = 0;
+    for (; count < BATCH && first + count < market->entries; count++) {
+        Words words = next_words(lines);
+        batch[count] = (Pending){*next, lines->number};
+        if (!words.count)
+            lines_refuse(lines, "too few entries: the file ends after %lld of %lld", (long long)first + count,
+                         (long long)market->entries);
+        if (!words.count || !read_entry(market, words, &batch[count]))
+            break;
+        if (++next->row == market->rows)
+            *next = top_of_column(market, next->column + 1);
+    }
+    return count;
+}
+
+/* A fault among these stands on an earlier line than one that ended the batch, so it is the one reported. */
+static void add_batch(const Market *market, Pending *batch, int count, bool fp64, double *matrix) {
+#pragma omp parallel for if (count == BATCH)
+    for (int i = 0; i < count; i++)
+        if (batch[i].state == UNCONVERTED)
+            convert(&batch[i], batch[i].word);
+    Error fault = {0};
+    Market earlier = *market;
+    earlier.lines.error = &fault;
+    for (const Pending *pending = batch; pending < batch + count && !failed(&fault); pending++) {
+        earlier.lines.number = pending->line;
+        if (check_value(&earlier, pending, fp64))
+            add_entry(&earlier, pending->entry, pending->value, fp64, matrix);
+    }
+    if (failed(&fault))
+        *market->lines.error = fault;
+}
+
 bool market_read(Market *market, bool fp64, double *matrix) {
     Lines *lines = &market->lines;
-    Entry entry = top_of_column(market, 0);
-    for (int64_t index = 0; index < market->entries; index++) {
-        Words words = next_words(lines);
-        double value = 0;
-        if (!words.count)
-            return lines_refuse(lines, "too few entries: the file ends after %lld of %lld", (long long)index,
-                                (long long)market->entries);
-        if (!read_entry(market, words, fp64, &entry, &value) ||
-            !add_entry(market, entry, value, fp64, matrix))
-            return false;
-        if (++entry.row == market->rows)
-            entry = top_of_column(market, entry.column + 1);
-    }
+    Pending *batch = host_allocate(BATCH * (int64_t)sizeof *batch, "reading", lines->error);
+    Entry next = top_of_column(market, 0);
+    for (int64_t first = 0; batch && first < market->entries && !failed(lines->error); first += BATCH)
+        add_batch(market, batch, gather(market, first, &next, batch), fp64, matrix);
+    free(batch);
+    if (failed(lines->error))
+        return false;
     if (next_words(lines).count)
         return lines_refuse(lines, "too many entries: the header calls for %lld", (long long)market->entries);
     if (market->mirror)
