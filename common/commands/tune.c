@@ -13,7 +13,7 @@
 #include "records/store.h"
 #include "records/table.h"
 
-enum { MOST_TRIALS = 1024, MOST_PASSES = 3, FINALISTS = 4, ROUNDS = 3 };
+enum { MOST_TRIALS = 1024, FINALISTS = 4, ROUNDS = 3 };
 static const double LEAST_GAIN = 0.005; /* below this, a difference is taken for noise */
 
 typedef struct {
@@ -75,21 +75,28 @@ static void try_settings(Search *search, const Settings *settings) {
     search->count++;
 }
 
-/* Walks each of a kernel's knobs with the others at their best, until a pass finds nothing better. */
-static void descend(Search *search, int group) {
+/* Tries every value of each of a kernel's knobs, one knob at a time, from the best point so far. All knobs
+ * start from the same point: where two trade off, as a grid and a block do, settling the first would hide
+ * the second's best value. */
+static void try_around_best(Search *search, int group) {
     const Space *space = search->space;
-    for (int pass = 0, before = -1; pass < MOST_PASSES && before != search->best; pass++) {
-        before = search->best;
-        for (int knob = 0; knob < MAX_KNOBS; knob++) {
-            int length =
-                space->values[knob] && space->group[knob] == group ? list_length(space->values[knob]) : 0;
-            for (int index = 0; index < length; index++) {
-                Point point = space->point;
-                point.settings = search->trials[search->best].settings;
-                space_choose(space, knob, index, &point);
-                try_settings(search, &point.settings);
-            }
+    Settings centre = search->trials[search->best].settings;
+    for (int knob = 0; knob < MAX_KNOBS; knob++) {
+        int length =
+            space->values[knob] && space->group[knob] == group ? list_length(space->values[knob]) : 0;
+        for (int index = 0; index < length; index++) {
+            Point point = space->point;
+            point.settings = centre;
+            space_choose(space, knob, index, &point);
+            try_settings(search, &point.settings);
         }
+    }
+}
+
+static void descend(Search *search, int group) {
+    for (int before = -1; before != search->best;) {
+        before = search->best;
+        try_around_best(search, group);
     }
 }
 
