@@ -20,11 +20,11 @@ LISTS := -DBENCHMARK_LIST='$(foreach name,$(call lower,$(BENCHMARKS)),BENCHMARK(
 COMPILE := $(COMPILER) $(C_OPTIONS) $(INCLUDES) $(DEFINES) $(CFLAGS)
 COMPILE_CUDA := $(NVCC) -x cu $(NVCC_OPTIONS) $(INCLUDES) $(DEFINES)
 LINK := $(COMPILER) -fopenmp $(CLINKFLAGS)
-COMMIT := $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=12 2>/dev/null),$(file <config/commit))
+COMMIT := $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=12 2>/dev/null),$(strip $(file <config/commit)))
 
 # A file that holds some settings, and is written only when they change; what uses them depends on it.
 define stamp
-ifneq ($$(file <$(BUILD)/$1.stamp),$$(strip $1 $2))
+ifneq ($$(strip $$(file <$(BUILD)/$1.stamp)),$$(strip $1 $2))
 $$(shell mkdir -p $(BUILD))
 $$(file >$(BUILD)/$1.stamp,$$(strip $1 $2))
 endif
