@@ -89,20 +89,15 @@ test_a_text_beyond_the_memory_is_refused_with_its_size() {
     refuses 4 "text does not fit: it has 15" gridmark run search --input text --pattern a
 }
 
-on_ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe mpiexec -n "$@"
-}
-
 # Every pair of bases is sought, so a match lies across each cut. With 20 bytes, some ranks own nothing.
 test_ranks_find_what_one_process_finds() {
-    [[ ${MPI:-0} == 1 ]] || skip "this build has no MPI"
+    need_mpi
     for options in '--size 20 --variant baseline' '--size 999 --variant vendor' '--size 70001'; do
         read -ra job <<<"run search $options --samples 1 --threads 1 --json $(echo --pattern={A,C,G,T}{A,C,G,T})"
         gridmark "${job[@]}" | jq -c .result >whole
-        NPB_TIMER_FLAG=1 exits 0 on_ranks 5 "$GRIDMARK" "${job[@]}"
+        NPB_TIMER_FLAG=1 exits 0 ranks 5 "$GRIDMARK" "${job[@]}"
         jq -c .result out | cmp - whole
         equal "$(jq -c '[.ranks, .sections.exchange > 0]' out)" '[5,true]'
     done
-    GRIDMARK_FAULT=one-position exits 3 on_ranks 3 "$FAULTY" run search --samples 1 --threads 1
+    GRIDMARK_FAULT=one-position exits 3 ranks 3 "$FAULTY" run search --samples 1 --threads 1
 }

@@ -8,12 +8,11 @@ small=(--size 8 --steps 1 --threads 1)
 
 # survey_on FAULT...: a rank for each word, with that fault planted in it.
 survey_on() {
-    local fault ranks=()
+    local fault launch=()
     for fault; do
-        ranks+=(: -np 1 env "GRIDMARK_FAULT=$fault" "$FAULTY" survey sp "${small[@]}" "${options[@]}")
+        launch+=(: -np 1 env "GRIDMARK_FAULT=$fault" "$FAULTY" survey sp "${small[@]}" "${options[@]}")
     done
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe timeout 60 mpiexec "${ranks[@]:1}"
+    ranks "${launch[@]:2}"
 }
 
 test_one_device_is_verified_and_recorded() {
@@ -44,7 +43,7 @@ test_a_burn_in_is_judged_by_its_end_and_shows_drift() {
 }
 
 test_ranks_name_the_slow_one_and_outlive_a_dead_one() {
-    [[ ${MPI:-0} == 1 ]] || skip "needs make MPI=1"
+    need_mpi
     local options=(--json --threshold 5000% --samples 9)
     exits 1 survey_on none slow crash
     equal "$(rows '.rank, .status, .ranks')" "0 fine 1 1 outlier 1 2 failed 1"
