@@ -17,11 +17,9 @@ static const Class classes[] = {
 };
 
 static const Variant *const variants[] = {
-    &sp_tuned_cpu,
-    &sp_baseline_cpu,
+    &sp_tuned_cpu,  &sp_baseline_cpu,
 #if HAVE_CUDA
-    &sp_tuned_cuda,
-    &sp_baseline_cuda,
+    &sp_tuned_cuda, &sp_baseline_cuda,
 #endif
     NULL,
 };

@@ -30,22 +30,16 @@ test_baseline_times_npbs_nine_phases() {
         "rhs txinvr xsolve ninvr ysolve pinvr zsolve tzetar add"
 }
 
-# on_ranks N PROGRAM ARGUMENTS...
-on_ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
-        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe mpiexec -n "$1" "$2" run sp --samples 1 "${@:3}"
-}
-
 # Five ranks on 7 rows and 4 planes: slabs thinner than the halo, and a rank with no plane to borrow.
 test_ranks_take_uneven_slabs() {
-    [[ ${MPI:-0} == 1 ]] || skip "this build has no MPI"
+    need_mpi
     for exchange in shared messages; do
-        job=(--steps 4 --dt 0.01 --set "exchange=$exchange")
-        exits 0 on_ranks 5 "$GRIDMARK" "${job[@]}" --size 19x9x6 --threads 1
-        NPB_TIMER_FLAG=1 exits 0 on_ranks 2 "$GRIDMARK" "${job[@]}" --size 11x21x17 --threads 3 --json
+        job=("$GRIDMARK" run sp --samples 1 --steps 4 --dt 0.01 --set "exchange=$exchange")
+        exits 0 ranks 5 "${job[@]}" --size 19x9x6 --threads 1
+        NPB_TIMER_FLAG=1 exits 0 ranks 2 "${job[@]}" --size 11x21x17 --threads 3 --json
         equal "$(jq -c '[.ranks, .verification, .sections.exchange > 0]' out)" '[2,"successful",true]'
     done
-    GRIDMARK_FAULT=element exits 3 on_ranks 3 "$FAULTY" --threads 1
-    exits 2 on_ranks 5 "$GRIDMARK" --size 6
+    GRIDMARK_FAULT=element exits 3 ranks 3 "$FAULTY" run sp --samples 1 --threads 1
+    exits 2 ranks 5 "$GRIDMARK" run sp --size 6
     holds err "cannot use 5 ranks"
 }

@@ -66,7 +66,7 @@ TEST(long_lines_and_many_lines_are_right) {
 
 /* With 6 planes: none left over, some shared, and more threads than planes. */
 TEST(any_number_of_threads_shares_the_planes) {
-    for (int threads = 3; threads <= 7; threads++)
+    for (int threads = 3; threads <= 10; threads++)
         EXPECT_VERIFIED("sp --backend cpu --threads %d --size 21x19x8 --steps 3 --dt 0.002", threads);
 }
 
