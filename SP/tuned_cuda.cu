@@ -27,8 +27,8 @@ static const Knob knobs[] = {
      "a block's points of a plane; even along x"},
     {"planes", KNOB_NUMBER, "1,4,8,16,32,64", "rhs", "planes that a block marches through"},
     {"x_lines", KNOB_NUMBER, "1,2,3,4,5,6,9,12", "xsolve", "lines that a block solves"},
-    {"y_lines", KNOB_NUMBER, "2,4,6,8,12,16", "ysolve", "lines that a block solves; even"},
-    {"z_lines", KNOB_NUMBER, "2,4,6,8,12,16", "zsolve", "lines that a block solves; even"},
+    {"y_lines", KNOB_NUMBER, "1,2,3,4,6,8,12,16", "ysolve", "lines that a block solves"},
+    {"z_lines", KNOB_NUMBER, "1,2,3,4,6,8,12,16", "zsolve", "lines that a block solves"},
     {},
 };
 
@@ -97,12 +97,12 @@ static void map_view(View *view, Error *error) {
 static View view_of(const Run *run, int launch, double *array, const Layout *layout, Shape extent,
                     Shape tile) {
     const Detail *detail = PLAN_DETAIL(const Detail, run->plan);
-    const int64_t threads = run->plan->launches[launch].block.x;
+    const int64_t threads = run->plan->launches[launch].block.x, grain = 2 - tile.x % 2;
     View view = {};
     view.array = array;
     view.row_stride = layout->stride[launch == ZSOLVE ? 2 : 1];
     view.sheet_stride = layout->stride[launch == ZSOLVE ? 1 : 2];
-    view.doubles = (int)(SP_COMPONENTS * round_up(extent.x, 2));
+    view.doubles = (int)(SP_COMPONENTS * round_up(extent.x, grain));
     view.rows = (int)extent.y;
     view.sheets = (int)extent.z;
     if (launch != RHS && detail->tilings[launch - XSOLVE].spill >= 0)
@@ -110,10 +110,10 @@ static View view_of(const Run *run, int launch, double *array, const Layout *lay
     view.pitch = (int)(SP_COMPONENTS * tile.x);
     view.boxes = (int)divide_up(tile.y, BOX_LIMIT);
     view.box_rows = (int)tile.y / view.boxes;
-    view.across = (int)min64(view.pitch / 2, threads);
+    view.across = (int)min64(view.pitch / grain, threads);
     view.down = (int)threads / view.across;
     view.per_thread = 1 / (float)view.across;
-    if (detail->copies == BY_ENGINE && launch != XSOLVE)
+    if (detail->copies == BY_ENGINE && launch != XSOLVE && grain == 2)
         map_view(&view, run->error);
     return view;
 }

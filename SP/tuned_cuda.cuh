@@ -21,8 +21,8 @@ enum {
     BOX_ALIGNMENT = 16 /* doubles, in shared memory */
 };
 
-/* A field as sheets of rows, and the rectangle of it that makes a tile. Along a row everything comes in twos
- * of points, which are whole pairs of doubles: an odd interior takes in the boundary. */
+/* A field as sheets of rows, and the rectangle of it that makes a tile. A tile of even width is copied in
+ * pairs of doubles, so there a row of odd length takes in the boundary. The copy engine can do no other. */
 struct View {
     CUtensorMap map; /* the same, for the copy engine */
     double *array;
@@ -30,7 +30,7 @@ struct View {
     int doubles, rows, sheets; /* a tile that reaches beyond these is cut short */
 
     int pitch, boxes, box_rows; /* a tile is boxes x box_rows rows of `pitch` doubles */
-    int across, down;           /* the block's threads, laid over its pairs of doubles */
+    int across, down;           /* the block's threads, laid over the tile's doubles or pairs */
     float per_thread;           /* 1 / across */
 };
 

@@ -27,30 +27,38 @@ DEVICE Patch patch_at(const View &view, Corner corner) {
 }
 
 struct ThreadCopier {
-    /* Calls `copy` for the thread's pairs of doubles, with their places in the tile and in the view. */
-    template <typename Copy>
-    DEVICE void for_own_pairs(double *tile, const View &view, Corner corner, Copy copy) {
+    /* Calls `copy` for the thread's grains, with their places in the tile and in the view. */
+    template <typename Grain, typename Copy>
+    DEVICE void for_own(double *tile, const View &view, Corner corner, Copy copy) {
+        constexpr int GRAIN = sizeof(Grain) / sizeof(double);
         const Patch patch = patch_at(view, corner);
         const int first_row = (int)(((float)threadIdx.x + 0.5F) * view.per_thread);
         if (first_row >= view.down)
             return;
 #pragma unroll 1
-        for (int column = 2 * ((int)threadIdx.x - first_row * view.across); column < patch.doubles;
-             column += 2 * view.across) {
+        for (int column = GRAIN * ((int)threadIdx.x - first_row * view.across); column < patch.doubles;
+             column += GRAIN * view.across) {
             int in_tile = first_row * view.pitch + column;
             double *in_array = patch.array + first_row * view.row_stride + column;
 #pragma unroll 1
             for (int row = first_row; row < patch.rows; row += view.down) {
-                copy((double2 *)(tile + in_tile), (double2 *)in_array);
+                copy((Grain *)(tile + in_tile), (Grain *)in_array);
                 in_tile = opaque(in_tile + view.down * view.pitch);
                 in_array += view.down * view.row_stride;
             }
         }
     }
+    template <typename Copy>
+    DEVICE void for_own_grains(double *tile, const View &view, Corner corner, Copy copy) {
+        if (view.pitch % 2)
+            for_own<double>(tile, view, corner, copy);
+        else
+            for_own<double2>(tile, view, corner, copy);
+    }
 
     template <bool LONG_ROWS> __device__ void fetch(int, double *tile, const View &view, Corner corner) {
-        for_own_pairs(tile, view, corner,
-                      [](double2 *to, double2 *from) { __pipeline_memcpy_async(to, from, sizeof *to); });
+        for_own_grains(tile, view, corner,
+                       [](auto *to, auto *from) { __pipeline_memcpy_async(to, from, sizeof *to); });
     }
     __device__ void close(int) {
         __pipeline_commit();
@@ -63,7 +71,7 @@ struct ThreadCopier {
         __syncthreads();
     }
     template <bool LONG_ROWS> __device__ void store(double *tile, const View &view, Corner corner) {
-        for_own_pairs(tile, view, corner, [](double2 *from, double2 *to) { *to = *from; });
+        for_own_grains(tile, view, corner, [](auto *from, auto *to) { *to = *from; });
     }
     /* Until all but the last LATER stores have left shared memory. */
     template <int LATER> __device__ void await_stores() {}

@@ -146,23 +146,31 @@ static int64_t tile_count(const Plan *plan, int axis, int64_t sheets, int64_t li
     return sheets * divide_up(plan->job->size[line_axis(axis)] - 2, lines);
 }
 
+/* Rows of an odd number of points are copied by the threads, a double at a time. */
+static bool is_narrow(int axis, int64_t lines) {
+    return axis != 0 && lines % 2;
+}
+
 static double solve_cycles(const Plan *plan, int axis, int64_t sheets, Tile tile) {
     const double length = (double)plan->job->size[axis] - 2, points = (double)tile.points;
-    const bool splits_sectors = axis != 0 && tile.lines % 4;
     double latency = 2600 + 47 * length + 2.5 * points;
-    double work =
-        6 * points + length * (2.4 * (double)divide_up(tile.lines, LINES_PER_WARP) + 5.2 * splits_sectors);
+    double work = 6 * points + 2.4 * length * (double)divide_up(tile.lines, LINES_PER_WARP);
+    if (axis != 0 && tile.lines % 4) /* its rows split the memory's sectors */
+        work += 5.2 * length;
+    if (is_narrow(axis, tile.lines)) {
+        latency += 500;
+        work += 6 * points;
+    }
     int64_t each = divide_up(tile_count(plan, axis, sheets, tile.lines), plan->device->units);
     return latency + hypot((double)divide_up(each, tile.resident) * latency, (double)each * work);
 }
 
-/* Along y and z a tile's rows are copied two doubles at a time, so its lines are even in number. */
 static int64_t best_lines(const Plan *plan, int axis, int64_t sheets) {
-    const int64_t step = axis == 0 ? 1 : 2, sheet_lines = plan->job->size[line_axis(axis)] - 2;
+    const int64_t sheet_lines = plan->job->size[line_axis(axis)] - 2;
     /* If no tile fits, the long lines are spread over the multiprocessors. */
     int64_t best = round_up(min64(divide_up(sheets * sheet_lines, plan->device->units), LONG_TILE_LINES), 4);
     double least = INFINITY;
-    for (int64_t lines = step; lines < sheet_lines + step; lines += step) {
+    for (int64_t lines = 1; lines <= sheet_lines + 1; lines++) {
         Tile tile = tile_of(plan, axis, lines);
         if (tile.resident == 0)
             break;
@@ -181,9 +189,9 @@ Tiling sp_plan_solve(Plan *plan, int axis, int64_t sheets, Copies copies) {
     const Device *device = plan->device;
     const int64_t length = plan->job->size[axis] - 2, sheet_lines = plan->job->size[line_axis(axis)] - 2;
     const int64_t lines = plan_number(plan, knobs[axis], best_lines(plan, axis, sheets));
-    if (lines > LINES_PER_WARP * SOLVE_WARPS || (axis != 0 && lines % 2)) {
-        error_set(plan->error, EXIT_USAGE, "%s must be %s%d at most, not %lld", knobs[axis],
-                  axis == 0 ? "" : "even and ", LINES_PER_WARP * SOLVE_WARPS, (long long)lines);
+    if (lines > LINES_PER_WARP * SOLVE_WARPS) {
+        error_set(plan->error, EXIT_USAGE, "%s must be %d at most, not %lld", knobs[axis],
+                  LINES_PER_WARP * SOLVE_WARPS, (long long)lines);
         return {};
     }
 
@@ -198,7 +206,8 @@ Tiling sp_plan_solve(Plan *plan, int axis, int64_t sheets, Copies copies) {
         /* Warps that no other block can use speed up the copies and the work on points. */
         int64_t sharing = min64(tile.resident, divide_up(tiles, device->units));
         int64_t warps = max64(tile.warps, min64(SOLVE_WARPS / sharing, divide_up(tile.points, 2 * WARP)));
-        add_launch(plan, names[axis], sp_solve_kernel(axis, copies), tiles, WARP * warps, tile.shared_bytes);
+        add_launch(plan, names[axis], sp_solve_kernel(axis, is_narrow(axis, lines) ? BY_THREADS : copies),
+                   tiles, WARP * warps, tile.shared_bytes);
     }
     return {(int)length,
             (int)sheet_lines,

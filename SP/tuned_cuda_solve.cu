@@ -63,7 +63,7 @@ DEVICE void make_matrices(double2 *matrices, Five *states, const SolveArgs &args
     });
 }
 
-/* Copies move lines in twos, so an odd one out brings the boundary along. With an X of 0 it stays as it is.
+/* A sheet's last tile may have brought the boundary along. With an X of 0 it stays as it is.
  */
 DEVICE void spare_boundary(double *values, const Tiling &tiling, int line) {
     for (int point = (int)threadIdx.x; point < tiling.length; point += (int)blockDim.x)
@@ -101,7 +101,7 @@ static __global__ void __launch_bounds__(SOLVE_THREADS, 1) sp_solve(const __grid
     copier.await(CHANGE, 0, 0);
     __syncthreads();
 
-    if (AXIS == 2 && bundle.lines % 2)
+    if (AXIS == 2 && bundle.lines < tiling.tile_lines)
         spare_boundary(values, tiling, bundle.lines);
     solve_lines<int>({matrices, values, SP_WAVES * tiling.point_step, SP_WAVES * tiling.line_step,
                       SP_COMPONENTS * tiling.point_step, SP_COMPONENTS * tiling.line_step, bundle.lines,

@@ -8,7 +8,7 @@
 
 #include "tuned_cuda_device.cuh"
 
-enum { BATCH = 4 };
+enum { BATCH = 4 }; /* rows; even */
 
 /* A lane's place in an array, in bytes from its start. */
 template <typename Element, typename Offset> struct Cursor {

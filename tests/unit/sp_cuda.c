@@ -22,11 +22,11 @@ static int ways_to_copy(void) {
 TEST(any_tiles_verify_on_any_grid) {
     if (skip_without_gpu())
         return;
-    for (int trial = 0, ways = ways_to_copy(); trial < 40; trial++) {
+    for (int trial = 0, ways = ways_to_copy(); trial < 60; trial++) {
         int size[3], lines[3];
         for (int axis = 0; axis < 3; axis++) {
             size[axis] = (int)random_between(6, 40);
-            lines[axis] = axis == 0 ? (int)random_between(1, 13) : 2 * (int)random_between(1, 7);
+            lines[axis] = (int)random_between(1, 14);
         }
         int width = 2 * (int)random_between(1, 12), height = (int)random_between(1, 10);
         EXPECT_VERIFIED(TUNED
@@ -40,7 +40,8 @@ TEST(any_tiles_verify_on_any_grid) {
 /* Halves of every remainder in the batches of rows; then tiles of several boxes, and lines too long for one.
  */
 TEST(lines_of_any_length_verify) {
-    static const int lengths[] = {6, 7, 8, 9, 10, 11, 12, 13, 17, 18, 26, 35, 258, 259, 701, 1290, 3001};
+    static const int lengths[] = {6,  7,  8,  9,   10,  11,  12,   13,   17,
+                                  18, 26, 35, 258, 259, 701, 1290, 2001, 3001};
     if (skip_without_gpu())
         return;
     for (int i = 0, ways = ways_to_copy(); i < COUNT_OF(lengths); i++)
@@ -64,7 +65,6 @@ TEST(tiles_that_cannot_work_are_refused) {
     EXPECT_REFUSED(EXIT_USAGE, "a block of 33x4x1", TUNED "--block 33x4");
     EXPECT_REFUSED(EXIT_USAGE, "a block of 32x32x1", TUNED "--block 32x32");
     EXPECT_REFUSED(EXIT_USAGE, "a block of 64x2x1", TUNED "--block 64x2");
-    EXPECT_REFUSED(EXIT_USAGE, "y_lines must be even", TUNED "--set y_lines=3");
     EXPECT_REFUSED(EXIT_USAGE, "x_lines must be 36 at most", TUNED "--set x_lines=37");
 }
 
