@@ -112,44 +112,63 @@ PORTABLE Gas kept_gas(const March *march, Five u, int64_t point) {
 
 /* D is the square of the second difference T over the interior, so -0.25 D U comes out of the same
  * differences as the rest of L if -0.25 T U joins the diffusive flux. The damped scheme has T's centre in it.
- */
-PORTABLE Flux flux_at(const March *march, int axis, Lines state, int64_t point, Vector inverse_density) {
+ * A `steady` point is known to lie well inside its range. */
+PORTABLE Flux flux_at(const March *march, int axis, Lines state, int64_t point, Vector inverse_density,
+                      bool steady) {
     int64_t last = march->scheme.size[axis] - 2;
     Five u = load(state, point);
-    Vector zero = {0};
+    Vector zero = {0}, weight = -0.25 - zero;
     Gas gas = sp_gas_from(u, inverse_density, zero, zero);
-    if (__builtin_expect(point < 1 || point > last, 0))
+    if (!steady && (point < 1 || point > last))
         return sp_flux(u, gas, &march->scheme, axis);
     Flux flux = sp_flux(u, gas, &march->damped, axis);
-    flux.diffusive = sp_add_multiple(flux.diffusive, (point > 1 ? -0.25 : 0) - zero, load(state, point - 1));
-    flux.diffusive =
-        sp_add_multiple(flux.diffusive, (point < last ? -0.25 : 0) - zero, load(state, point + 1));
+    if (steady || point > 1)
+        flux.diffusive = sp_add_multiple(flux.diffusive, weight, load(state, point - 1));
+    if (steady || point < last)
+        flux.diffusive = sp_add_multiple(flux.diffusive, weight, load(state, point + 1));
     return flux;
 }
 
-/* Adds the term of L along `axis` to R, on some interior points, and the forcing term if there is one. The z
- * term comes first and overwrites R. Along x the gas has been kept. */
+/* One term of L in the making, on some interior points of the lines. */
+typedef struct {
+    Lines state, forcing, r;
+    Part points;
+    Ahead ahead;
+    Five pending, handed_on; /* what the points so far give to the last of them, and to the next */
+    Vector inverse_density;  /* of the next */
+} Term;
+
+/* Takes in a point's fluxes, which completes the point before it. Along x the gas has been kept. */
+PORTABLE void take_point(const March *march, int axis, Term *term, int64_t point, bool steady) {
+    Vector inverse_density = axis == 0 ? march->gases[point].inverse_density : term->inverse_density;
+    if (steady || point < term->points.offset + term->points.extent)
+        term->inverse_density = SP_RECIPROCAL(*entry(term->state, point + 1, 0));
+    Flux flux = flux_at(march, axis, term->state, point, inverse_density, steady);
+    prefetch(term->ahead, point);
+    FOR_COMPONENTS(m) {
+        if (steady || point > term->points.offset) {
+            Vector sum = term->pending.at[m] + flux.diffusive.at[m] - flux.convective.at[m];
+            if (term->forcing.start)
+                sum += *entry(term->forcing, point - 1, m);
+            *entry(term->r, point - 1, m) = axis == 2 ? sum : sum + *entry(term->r, point - 1, m);
+        }
+        term->pending.at[m] = term->handed_on.at[m] - 2.0 * flux.diffusive.at[m];
+        term->handed_on.at[m] = flux.diffusive.at[m] + flux.convective.at[m];
+    }
+}
+
+/* Adds the term of L along `axis` to R, and the forcing term if there is one. The z term comes first and
+ * overwrites R. */
 PORTABLE void add_term(const March *march, int axis, Lines state, Lines forcing, Lines r, Part points,
                        Ahead ahead) {
-    int64_t stop = points.offset + points.extent;
-    Five pending = {0}, handed_on = {0};
-    Vector inverse_density = SP_RECIPROCAL(load(state, points.offset - 1).at[0]);
-    for (int64_t point = points.offset - 1; point <= stop; point++) {
-        Vector here = axis == 0 ? march->gases[point].inverse_density : inverse_density;
-        inverse_density = SP_RECIPROCAL(load(state, min64(point + 1, stop)).at[0]);
-        Flux flux = flux_at(march, axis, state, point, here);
-        prefetch(ahead, point);
-        FOR_COMPONENTS(m) {
-            if (__builtin_expect(point > points.offset, 1)) {
-                Vector sum = pending.at[m] + flux.diffusive.at[m] - flux.convective.at[m];
-                if (forcing.start)
-                    sum += *entry(forcing, point - 1, m);
-                *entry(r, point - 1, m) = axis == 2 ? sum : sum + *entry(r, point - 1, m);
-            }
-            pending.at[m] = handed_on.at[m] - 2.0 * flux.diffusive.at[m];
-            handed_on.at[m] = flux.diffusive.at[m] + flux.convective.at[m];
-        }
-    }
+    int64_t point = points.offset - 1, stop = points.offset + points.extent;
+    Term term = {state, forcing, r, points, ahead, .inverse_density = SP_RECIPROCAL(*entry(state, point, 0))};
+    for (; point <= points.offset; point++)
+        take_point(march, axis, &term, point, false);
+    for (; point < stop - 1; point++)
+        take_point(march, axis, &term, point, true);
+    for (; point <= stop; point++)
+        take_point(march, axis, &term, point, false);
 }
 
 /* ---- The solves ---- */
@@ -195,28 +214,36 @@ PORTABLE void eliminate(const March *march, int axis, Lines r, Ahead ahead) {
     }
 }
 
-/* The way back, with the phases that follow the solve. `out` is R, or along z the state, of which only the
+/* X at a point, with the phases that follow the solve. `out` is R, or along z the state, of which only the
  * `live` lanes change. */
-PORTABLE void substitute(const March *march, int axis, Lines out, Mask live, Ahead ahead) {
-    Five next = {0}, beyond = {0};
-    for (int64_t point = march->scheme.size[axis] - 2; point > 0; point--) {
-        const KeptRow *row = march->rows + point;
-        Five x;
+PORTABLE Five substitute_point(const March *march, int axis, int64_t point, Five next, Five beyond, Lines out,
+                               Mask live, Ahead ahead) {
+    const KeptRow *row = march->rows + point;
+    Five x;
+    FOR_COMPONENTS(m) {
+        int wave = sp_wave_of(m);
+        x.at[m] = sp_backward(row->near[wave], row->far[wave], row->y.at[m], next.at[m], beyond.at[m]);
+    }
+    if (axis < 2) {
+        store(out, point, axis == 0 ? sp_ninvr(x) : sp_pinvr(x));
+    } else {
+        Five u = load(out, point), change = sp_tzetar(x, kept_gas(march, u, point));
         FOR_COMPONENTS(m) {
-            int wave = sp_wave_of(m);
-            x.at[m] = sp_backward(row->near[wave], row->far[wave], row->y.at[m], next.at[m], beyond.at[m]);
+            change.at[m] = masked(change.at[m], live);
         }
-        beyond = next;
-        next = x;
-        if (axis < 2) {
-            store(out, point, axis == 0 ? sp_ninvr(x) : sp_pinvr(x));
-        } else {
-            Five u = load(out, point), change = sp_tzetar(x, kept_gas(march, u, point));
-            FOR_COMPONENTS(m) {
-                change.at[m] = masked(change.at[m], live);
-            }
-            store(out, point, sp_add(u, change, &march->scheme));
-        }
-        prefetch(ahead, point);
+        store(out, point, sp_add(u, change, &march->scheme));
+    }
+    prefetch(ahead, point);
+    return x;
+}
+
+/* The way back, two points at a time so that no X has to change registers. */
+PORTABLE void substitute(const March *march, int axis, Lines out, Mask live, Ahead ahead) {
+    Five first = {0}, second = {0};
+    for (int64_t point = march->scheme.size[axis] - 2; point > 0; point -= 2) {
+        first = substitute_point(march, axis, point, second, first, out, live, ahead);
+        if (point == 1)
+            break;
+        second = substitute_point(march, axis, point - 1, first, second, out, live, ahead);
     }
 }
