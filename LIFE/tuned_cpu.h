@@ -19,4 +19,11 @@ typedef struct {
     int64_t wave;        /* an even number of lines that fit the first-level cache */
 } Patch;
 
+/* The whole pass, with a halo of lines that the patch computes for itself. */
 ISA_DECLARE(void, life_advance_patch, (const Patch *patch));
+
+/* A round of a pass for patches of whole lines that make up a ring and have no halo. A patch opens the round
+ * with all that it can compute alone, and notes its first two lines of each generation in `edges`. It closes
+ * the round with the next patch's edges. It needs more than two lines for each generation of the round. */
+ISA_DECLARE(void, life_open_round, (const Patch *patch, Part round, uint32_t *edges));
+ISA_DECLARE(void, life_close_round, (const Patch *patch, Part round, const uint32_t *edges));

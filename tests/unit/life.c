@@ -53,6 +53,14 @@ TEST(the_cpu_is_right_at_every_depth_and_cut) {
             edge_sizes[i], random_between(20, 70), random_between(1, 24), random_between(5, 60),
             random_between(1, 3));
     }
+    /* Rings of one to five bands, odd and even, with rounds shorter and longer than a wave. */
+    for (int trial = 0; trial < 12; trial++) {
+        int64_t depth = random_between(1, 30), band = 2 * depth + random_between(1, 9);
+        EXPECT_VERIFIED(
+            "life --backend cpu --size %ldx%ld --steps %ld --set depth=%ld --set lines=%ld --threads %d",
+            random_between(900, 20000), band * random_between(1, 5), random_between(1, 70), depth,
+            band + trial % 2, 1 + trial % 2);
+    }
     EXPECT_VERIFIED("life --backend cpu --size 20500x7 --steps 130 --set depth=128");
     EXPECT_REFUSED(EXIT_USAGE, "128 at most", "life --backend cpu --set depth=129");
 }
