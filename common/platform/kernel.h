@@ -6,7 +6,8 @@
  *   KERNEL(name, Args) { ... }       one thread of a grid; sees `const Args *args` and `Place place`
  *   SPAN_KERNEL(name, Args) { ... }  a worker's share of a list of tasks; sees `args` and `Span span`
  *
- * Each defines `const Kernel name`. Baselines use the first, generators and verifiers the second. */
+ * Each defines `const Kernel name`. Baselines use the first, whose registers are capped so that
+ * any block fits; generators and verifiers use the second. */
 #pragma once
 
 #include "platform/portable.h"
@@ -63,7 +64,8 @@ PORTABLE void merge_real(double *total, double part) {
 
 #define KERNEL(name, Args)                                                                                   \
     static __device__ __forceinline__ void name##_body(const Args *args, Place place);                       \
-    static __global__ void name##_kernel(const __grid_constant__ Args args, Shape offset) {                  \
+    static __global__ void __launch_bounds__(1024)                                                           \
+        name##_kernel(const __grid_constant__ Args args, Shape offset) {                                     \
         name##_body(&args, Place{{gridDim.x, gridDim.y, gridDim.z},                                          \
                                  {blockDim.x, blockDim.y, blockDim.z},                                       \
                                  {blockIdx.x, blockIdx.y, blockIdx.z},                                       \
