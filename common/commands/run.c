@@ -12,6 +12,8 @@
 #include "records/store.h"
 #include "records/tuning.h"
 
+#define ROOM_FOR_LIMITS (INT64_C(8) << 30)
+
 typedef struct {
     const Benchmark *benchmark;
     const Variant *variant;
@@ -103,12 +105,16 @@ static void measure_and_report(Session *session, Entry *entry, Job *job, json_t 
                             &measurement, error);
     if (measured && measurement.verdict.correct)
         save_output(session, &measurement.run, error);
-    workspace_release(&workspace);
+    /* A bandwidth measured just after freeing gigabytes on a GPU comes out low, so the job's memory stays
+     * unless the report needs the room. */
+    if (device_free_bytes(&session->device) < ROOM_FOR_LIMITS)
+        workspace_release(&workspace);
     if (measured)
         report(session, &measurement, record, error);
     else
         record_unmeasured(record, "skipped", error->text);
     measurement_release(&measurement);
+    workspace_release(&workspace);
 }
 
 /* Knobs on the command line win over the file's. */

@@ -46,7 +46,7 @@ typedef struct {
 } Bound;
 
 /* The least time for `demand` and the limit that sets it, after a quick measurement of the ceilings that it
- * needs and `ceilings` lacks. Zeroed if one of them cannot be measured. Release the job's memory first. */
+ * needs and `ceilings` lacks. Zeroed if one of them cannot be measured. It allocates a few gigabytes. */
 Bound limits_bound(const Device *device, Ceilings *ceilings, Demand demand);
 
 END_C
