@@ -24,7 +24,7 @@ test: test-programs
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize:
-	@$(MAKE) --no-print-directory -j$(JOBS) test CUDA=0 BUILD=$(BUILD)/sanitize BINDIR=$(BUILD)/sanitize \
+	@$(MAKE) --no-print-directory test CUDA=0 BUILD=$(BUILD)/sanitize BINDIR=$(BUILD)/sanitize \
 	    CFLAGS='-O1 -g $(SANITIZERS)' CLINKFLAGS='$(SANITIZERS)'
 
 FILES ?= $(shell find $(wildcard common tests scripts .ci) $(BENCHMARKS) -type f)

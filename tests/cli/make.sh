@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The make interface, on a copy of the sources with a quick build of its own that the tests share.
 
+unset BUILD BINDIR CLASS BENCH
 project=$(dirname "$PWD")/project
 
 build() {
