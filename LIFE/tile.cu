@@ -5,16 +5,8 @@
  * one bit, so that a word needs only its left neighbour and the spoiled cells gather in the left lanes.
  * The first pass reads so far ahead that the last leaves every cell in its place. */
 #include "circuit.h"
+#include "platform/cuda_overlap.cuh"
 #include "tuned_cuda.h"
-
-/* Under a dependent launch a pass starts while the one before runs. The next is let in at once, while every
- * multiprocessor is equally busy, so that its blocks are spread evenly too. */
-static __device__ __forceinline__ void await_previous_pass() {
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
 
 /* Zero, if it is not wanted. A branch would make each load wait for the one before. */
 static __device__ __forceinline__ Word load_if(uint32_t wanted, const Word *from) {
@@ -36,7 +28,7 @@ static __device__ __forceinline__ void load(Word (&cells)[ROWS], const Tiling &t
     const uint2 *starts = (const uint2 *)tiling.from;
     const Word *column_words = tiling.from + column / 32;
     keep_whole(column_words);
-    await_previous_pass();
+    take_turn();
 #pragma unroll
     for (int row = 0; row < ROWS; row++) {
         const Word *words = (const Word *)((uintptr_t)column_words + 8 * (uint64_t)offset);

@@ -1,20 +1,7 @@
-/* When blocks start, and the order in which they take tiles of C. */
+/* The order in which blocks take tiles of C. */
 #pragma once
 
-#define DEVICE static __device__ __forceinline__
-
-/* Programmatic dependent launch: a kernel may start while the one before it ends. */
-DEVICE void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-DEVICE void await_kernel_before() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
+#include "platform/cuda_overlap.cuh"
 
 struct TilePlace {
     int row, column;

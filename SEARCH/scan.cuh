@@ -187,7 +187,7 @@ static __global__ void __launch_bounds__(MOST_SCAN_THREADS, 1)
     /* The shuffle lets the compiler see that the whole warp takes the same branches. */
     int warp = __shfl_sync(ALL_LANES, (int)(threadIdx.x / LANES), 0), pass = (int)blockIdx.y;
     uint16_t *bitmap = (uint16_t *)((char *)bitmaps + warp * BITMAP_BYTES);
-    await_previous_kernel();
+    take_turn();
     const Needle *needle = job.needles + pass;
     int64_t first = ((int64_t)blockIdx.x * (blockDim.x / LANES) + warp) * needle->tiles_per_warp;
     int64_t stop = min64(first + needle->tiles_per_warp, job.tiles);

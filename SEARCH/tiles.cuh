@@ -6,6 +6,7 @@
 #pragma once
 
 #include "pattern.h"
+#include "platform/cuda_overlap.cuh"
 
 constexpr int LANES = 32;
 constexpr unsigned ALL_LANES = 0xffffffff;
@@ -52,12 +53,4 @@ static __device__ __forceinline__ uint32_t running_sum(uint32_t value) {
         value += lane_index() >= distance ? earlier : 0;
     }
     return value;
-}
-
-/* On sm_90 a kernel starts while the one before it ends, and waits here for that one's results. */
-static __device__ __forceinline__ void await_previous_kernel() {
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
 }

@@ -34,7 +34,7 @@ static __device__ Needle needle_of(const Tiles &job, int pass) {
 
 /* A block for each pass. */
 static __global__ void __launch_bounds__(PREPARE_THREADS) search_prepare(const __grid_constant__ Tiles job) {
-    await_previous_kernel();
+    take_turn();
     int pass = (int)blockIdx.x;
     for (int64_t group = threadIdx.x; group < job.groups; group += PREPARE_THREADS)
         job.group_counts[pass * job.groups + group] = 0;
@@ -96,7 +96,7 @@ static __device__ void find_lists(const Tiles &job, int pass, int group, Lists *
 static __global__ void __launch_bounds__(JOIN_THREADS) search_join(const __grid_constant__ Tiles job) {
     __shared__ Lists lists;
     int group = (int)blockIdx.x, pass = (int)blockIdx.y;
-    await_previous_kernel();
+    take_turn();
     bool fits = *job.pool_used <= (uint64_t)job.search.capacity;
     int64_t origin =
         job.search.owned.offset + (int64_t)group * GROUP_TILES * TILE_BYTES - job.needles[pass].lag;

@@ -4,7 +4,7 @@
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
-#include "platform/cuda_check.cuh"
+#include "platform/cuda_check.h"
 #include "problem.h"
 
 /* The CUB of CUDA 12.0 counts items in an int. */

@@ -1,5 +1,5 @@
 /* The tuned GPU variant: four kernels a step, each of which reads two fields once and writes one. */
-#include "platform/cuda_check.cuh"
+#include "platform/cuda_check.h"
 #include "slabs.h"
 #include "tuned_cuda.cuh"
 

@@ -1,9 +1,8 @@
 /* Device code that the tuned kernels share, above all the physics with fast roots. */
 #pragma once
 
+#include "platform/cuda_overlap.cuh"
 #include "tuned_cuda.cuh"
-
-#define DEVICE static __device__ __forceinline__
 
 /* The hardware's 20-bit estimates and one step of third order reach the last bit or two. Unlike `/` and
  * sqrt(), they have no branch for special values to break up the instruction stream. */
@@ -28,15 +27,6 @@ PORTABLE double quick_rsqrt(double x) {
 #define SP_RECIPROCAL quick_reciprocal
 #define SP_RSQRT quick_rsqrt
 #include "physics.h"
-
-/* From sm_90 on, a kernel starts while the one before it still runs. This waits for that one's results, and
- * only then lets the next start: so whatever the kernel before last wrote may be read without waiting. */
-DEVICE void await_previous_kernel() {
-#if __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
 
 DEVICE Five five_at(const double *point) {
     return {{point[0], point[1], point[2], point[3], point[4]}};

@@ -118,7 +118,7 @@ static __global__ void __launch_bounds__(RHS_THREADS, 1) sp_rhs(const __grid_con
     Copier copier;
     March march = {};
 
-    await_previous_kernel();
+    take_turn();
 #pragma unroll 1
     for (unsigned turn = 0; turn < RHS_STAGES - 1; turn++)
         fetch_stage(copier, args, tile, stage_of(args, tile, turn));

@@ -92,7 +92,7 @@ static __global__ void __launch_bounds__(SOLVE_THREADS, 1) sp_solve(const __grid
 
     copier.template fetch<AXIS == 0>(STATE, (double *)matrices, args.state, bundle.corner);
     copier.close(STATE);
-    await_previous_kernel();
+    take_turn();
     copier.template fetch<AXIS == 0>(CHANGE, values, args.change, bundle.corner);
     copier.close(CHANGE);
     copier.await(STATE, 0, 1);
@@ -130,7 +130,7 @@ template <int AXIS>
 static __global__ void __launch_bounds__(SOLVE_THREADS, 1)
     sp_long_solve(const __grid_constant__ SolveArgs args) {
     const int64_t row = SP_WAVES * args.tiling.tile_lines;
-    await_previous_kernel();
+    take_turn();
     for (int tile = (int)blockIdx.x; tile < tile_count(args); tile += (int)gridDim.x) {
         const Bundle bundle = bundle_of(args, tile, AXIS);
         double *state = patch_at(args.state, bundle.corner).array;

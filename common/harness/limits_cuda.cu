@@ -1,6 +1,6 @@
 /* A GPU's ceilings: one kernel that only loads, and one that only computes. */
 #include "harness/limits_kernels.h"
-#include "platform/cuda_check.cuh"
+#include "platform/cuda_check.h"
 
 enum { BLOCK = 256, LOADS = 4 };
 

@@ -19,10 +19,6 @@ void run_span(Run *run, const Kernel *kernel, const void *args, int64_t tasks) {
     device_span(run->device, kernel, args, tasks, run->error);
 }
 
-bool run_times_phases(const Run *run) {
-    return run->sections != NULL;
-}
-
 /* Closes the pending phases with one more mark, and waits for it. */
 static void collect(Run *run) {
     Sections *sections = run->sections;

@@ -147,9 +147,6 @@ void run_span(Run *run, const Kernel *kernel, const void *args, int64_t tasks);
 /* Starts the named phase and ends the one before, for the section timers and NVTX. `name` is a literal. */
 void run_phase(Run *run, const char *name);
 
-/* Whether section timers are on, for a variant that must split its work differently to time it. */
-bool run_times_phases(const Run *run);
-
 typedef struct {
     bool correct;
     char against[160];     /* "the reference values", "a plain computation" */

@@ -6,7 +6,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <string.h>
 
-#include "platform/cuda_check.cuh"
+#include "platform/cuda_check.h"
 
 enum { MAX_GPUS = 64, SPAN_BLOCK = 256 };
 

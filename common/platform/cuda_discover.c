@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "platform/cuda_check.cuh"
+#include "platform/cuda_check.h"
 
 static bool first_line_has(const char *path, const char *words) {
     char line[256] = "";
