@@ -83,7 +83,7 @@ test_a_job_output_gives_its_whole_runs_and_names_the_rest() {
         npb_run BT A 1.00 9.5 SUCCESSFUL | head -n 13
     } >job.out
     exits 0 gridmark export job.out
-    equal "$(rows '[.benchmark, .class, .ranks, .seconds, .mops, .verification[:4]] | map(tostring) | join(",")')" \
+    equal "$(rows '[.benchmark, .class, .ranks, .seconds, .mops, .verification[:4]] | map((numbers + 0) // . | tostring) | join(",")')" \
         "sp,A,1,2,500.25,succ cg,C,64,3.5,77.1,succ ep,W,1,null,9.5,succ mg,U,1,null,null,skip lu,A,1,null,null,fail"
     equal "$(head -n 1 out | jq -c '[.size, .steps, .threads, .build.cflags]')" '[[64,64,64],400,4,"-O3"]'
     holds err "FT is incomplete"

@@ -64,5 +64,5 @@ test_an_old_baseline_is_never_lost() {
     cmp base/sp.jsonl first
     exits 0 baseline save base ./bench SP 2000
     cmp base/earlier/*-sp-* first
-    equal "$(jq .mops base/sp.jsonl | uniq)" 2000
+    equal "$(jq '.mops + 0' base/sp.jsonl | uniq)" 2000
 }
