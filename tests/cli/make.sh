@@ -59,6 +59,21 @@ test_make_tune_feeds_make_class() {
     holds out "Tuned by:"
 }
 
+# At class S and with one sample, and without `make test`, which is running.
+test_the_readmes_commands_work() {
+    need gnuplot
+    prepare
+    local command count=0
+    while read -r command; do
+        (cd "$project" && ARGS='--samples 1' THRESHOLD=1000000 TIME_CAP=1 bash -c "$command") >out 2>&1 </dev/null ||
+            fail "$command: $(tail out)"
+        count=$((count + 1))
+    done < <(sed -nE '/make test/d; s/CLASS=[A-Z]/CLASS=S/; s/^    ((make|bin\/gridmark) .*)/\1/p' "$root/README.md" |
+        sed "s/baseline'/baseline --steps 2 --samples 1'/")
+    equal $count 8
+    holds "$project/results/report.html" "data:image/svg+xml"
+}
+
 test_an_installed_copy_works_from_any_folder() {
     need gnuplot
     prepare
