@@ -3,9 +3,7 @@
 
 export LC_ALL=C
 scripts=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")" && pwd)
-if [[ -d $scripts/../.deps/bin ]]; then
-    PATH=$PATH:$scripts/../.deps/bin
-fi
+PATH=$PATH:$scripts/../.deps/bin # which deps.sh may be about to make
 
 # say MESSAGE: one line on standard error.
 say() {
