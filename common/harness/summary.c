@@ -8,6 +8,10 @@ static int ascending(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+void sort_values(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, ascending);
+}
+
 /* The median of the values, or of their distances from `*centre`. */
 static double median_about(const double *values, int count, const double *centre) {
     double *sorted = count > 0 ? malloc((size_t)count * sizeof *sorted) : NULL;
@@ -15,7 +19,7 @@ static double median_about(const double *values, int count, const double *centre
         return NAN;
     for (int i = 0; i < count; i++)
         sorted[i] = centre ? fabs(values[i] - *centre) : values[i];
-    qsort(sorted, (size_t)count, sizeof *sorted, ascending);
+    sort_values(sorted, count);
     double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
     free(sorted);
     return median;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "harness/summary.h"
 #include "records/statistics.h"
 
 #define NOISE_DEVIATIONS 3

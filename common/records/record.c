@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/job.h"
+#include "harness/limits.h"
 #include "harness/text.h"
 #include "platform/topology.h"
 #include "records/fields.h"
@@ -137,9 +138,9 @@ static json_t *launches_json(const Plan *plan) {
 }
 
 static json_t *demand_json(Demand demand) {
-    static const char *const pipes[] = {"none", "fp32", "fp64", "tensor_fp16", "tensor_fp64", "logic"};
+    const char *pipe = demand.pipe == PIPE_NONE ? "none" : limit_names[LIMIT_COPY + demand.pipe];
     return json_pack("{s:f, s:f, s:f, s:s}", "bytes_read", demand.bytes_read, "bytes_written",
-                     demand.bytes_written, "work", demand.work, "pipe", pipes[demand.pipe]);
+                     demand.bytes_written, "work", demand.work, "pipe", pipe);
 }
 
 static void put_times(json_t *record, const Measurement *measurement) {

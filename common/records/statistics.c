@@ -3,7 +3,8 @@
 #include "records/statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "harness/summary.h"
 
 enum { TRIM_FROM = 8, PROCESSES_FOR_A_FIRST_INTERVAL = 5 };
 
@@ -39,15 +40,6 @@ double student_bound(double tail, double freedom) {
         *(student_tail(middle, freedom) > tail ? &low : &high) = middle;
     }
     return high;
-}
-
-static int by_value(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-void sort_values(double *values, int count) {
-    qsort(values, (size_t)count, sizeof *values, by_value);
 }
 
 Estimate estimate_of(double *logs, int count) {

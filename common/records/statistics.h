@@ -16,8 +16,6 @@ enum { MOST_MORE_PROCESSES = 1000 };
 double student_tail(double t, double freedom);
 double student_bound(double tail, double freedom);
 
-void sort_values(double *values, int count);
-
 typedef struct {
     int count, kept; /* processes, and those left after trimming */
     double centre;   /* their mean; NaN if there are none */
