@@ -2,8 +2,6 @@
 
 PROGRAM := $(BINDIR)/gridmark
 
-override BENCHMARKS := $(patsubst %/problem.c,%,$(wildcard $(BENCHMARKS:%=%/problem.c)))
-COMMANDS := $(basename $(notdir $(wildcard $(COMMANDS:%=common/commands/%.c))))
 FOLDERS := $(wildcard common/*) $(BENCHMARKS)
 C_SOURCES := $(wildcard $(FOLDERS:%=%/*.c))
 SIMD_SOURCES := $(filter %_simd.c,$(C_SOURCES))
