@@ -1,4 +1,4 @@
-#include "plain.h"
+#include "verify.h"
 
 typedef struct {
     Census census;

@@ -5,9 +5,9 @@
 
 BEGIN_C
 
-enum { WARP = 32, LARGEST_BLOCK = 256 };
+enum { LARGEST_BLOCK = 256 };
 
-/* ---- march.cu: a warp streams down a strip of a split board ---- */
+/* ---- cuda_march.cu: a warp streams down a strip of a split board ---- */
 
 enum {
     MARCH_DEPTH = 8,
@@ -31,7 +31,7 @@ typedef struct {
 
 const void *life_march_kernel(void);
 
-/* ---- tile.cu: a warp holds a tile of a packed board ---- */
+/* ---- cuda_tile.cu: a warp holds a tile of a packed board ---- */
 
 enum { TILE_SHAPES = 4 };
 static const int tile_lane_rows[TILE_SHAPES] = {12, 20, 32, 48};
@@ -55,15 +55,10 @@ const void *life_tile_kernel(int shape);
 END_C
 
 #ifdef __CUDACC__
-static const unsigned ALL_LANES = ~0U;
-
-/* Hides how a value was made, so that the compiler keeps it in registers rather than make it again. */
-template <typename T> static __device__ __forceinline__ void keep_whole(T *&pointer) {
-    asm("" : "+l"(pointer));
-}
+#include "platform/cuda_device.cuh"
 
 /* `offset + step` on a board of `size`, where the sum does not overflow and is below twice the size. */
-static __device__ __forceinline__ uint32_t step_down(uint32_t offset, uint32_t step, uint32_t size) {
+DEVICE uint32_t step_down(uint32_t offset, uint32_t step, uint32_t size) {
     return min(offset + step, offset + step - size);
 }
 #endif

@@ -3,8 +3,8 @@
 #include <jansson.h>
 
 #include "harness/text.h"
-#include "plain.h"
 #include "platform/ranks.h"
+#include "verify.h"
 
 static const struct {
     char class_name;

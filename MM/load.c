@@ -1,6 +1,6 @@
 /* A user's operands: two files, or one for A times its transpose. Shapes and memory are checked from the
  * headers, before an entry is read. */
-#include "market.h"
+#include "load.h"
 
 #include <stdlib.h>
 #include <string.h>

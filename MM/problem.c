@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "market.h"
-
 static const Class classes[] = {
     {'S', {100, 120, 140}, 1, 0},
     {'W', {1000, 1000, 1000}, 1, 0},

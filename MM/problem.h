@@ -61,6 +61,9 @@ PORTABLE double mm_flops(Product product) {
 const char *mm_plain_method(Run *run);
 void mm_generate(Run *run);
 void mm_verify(Run *run, Verdict *verdict);
+bool mm_load(Job *job, const Sources *sources, Error *error);
+void mm_unload(void *input);
+void mm_save(Run *run, const char *path, FILE *file);
 
 extern const Variant mm_tuned_cpu, mm_baseline_cpu, mm_vendor_cpu;
 extern const Variant mm_tuned_cuda, mm_tiled_cuda, mm_baseline_cuda, mm_vendor_cuda;

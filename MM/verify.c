@@ -8,7 +8,7 @@
 #include "harness/generator.h"
 #include "harness/text.h"
 #include "platform/ranks.h"
-#include "sums.h"
+#include "verify.h"
 
 enum { SAMPLES = 4096, REFERENCE_ENTRIES = 3 };
 

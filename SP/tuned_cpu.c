@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "platform/ranks_shared.h"
-#include "sheet.h"
 #include "slabs.h"
+#include "tuned_cpu.h"
 
 #define PLANE_PHASES "rhs+txinvr+xsolve+ninvr+ysolve+pinvr"
 

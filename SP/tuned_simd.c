@@ -1,8 +1,8 @@
-/* The tuned CPU kernels: lines.h's marches, applied to sheets. Lines along y and z lie side by side in
+/* The tuned CPU kernels: simd_lines.h's marches, applied to sheets. Lines along y and z lie side by side in
  * memory; lines along x are transposed, a band at a time. Lanes beyond the interior compute what nobody
  * reads. */
-#include "lines.h"
-#include "sheet.h"
+#include "simd_lines.h"
+#include "tuned_cpu.h"
 
 _Static_assert(sizeof(KeptGas) + sizeof(KeptRow) == SP_KEPT_VECTORS * sizeof(Vector),
                "the plan's work space");

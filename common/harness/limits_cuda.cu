@@ -1,13 +1,13 @@
 /* A GPU's ceilings: one kernel that only loads, and one that only computes. */
 #include "harness/limits_kernels.h"
 #include "platform/cuda_check.h"
+#include "platform/cuda_device.cuh"
 
 enum { BLOCK = 256, LOADS = 4 };
 
 static __device__ void add_to_total(uint64_t *total, uint64_t part) {
-    for (int distance = 16; distance > 0; distance /= 2)
-        part += __shfl_down_sync(~0u, part, distance);
-    if (threadIdx.x % 32 == 0)
+    part = sum_over_warp(part);
+    if (lane_index() == 0)
         merge_count(total, part);
 }
 

@@ -6,6 +6,8 @@
 
 BEGIN_C
 
+enum { WARP = 32 };
+
 typedef struct {
     const char *name;
     const Kernel *kernel; /* a KERNEL, or */

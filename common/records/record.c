@@ -127,7 +127,7 @@ static json_t *launches_json(const Plan *plan) {
         json_t *entry = json_pack("{s:s, s:o, s:o}", "name", launch->name, "grid", shape_json(launch->grid),
                                   "block", shape_json(launch->block));
         if (plan->device->backend == BACKEND_CUDA) {
-            double resident = (double)(launch->blocks_per_unit * round_up(volume(launch->block), 32));
+            double resident = (double)(launch->blocks_per_unit * round_up(volume(launch->block), WARP));
             put(entry, "registers", json_integer(launch->registers));
             put(entry, "shared_bytes", json_integer(launch->shared_bytes + launch->static_shared_bytes));
             put(entry, "occupancy", json_real(resident / plan->device->threads_per_unit));

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../MM/market.h"
+#include "../../MM/load.h"
 #include "unit.h"
 
 #define BANNER "%%MatrixMarket matrix "
