@@ -3,8 +3,8 @@
 
 SPAN_KERNEL(life_soup, Grid) {
     int64_t across = words_across(args->width);
-    FOR_SPAN(task, span) {
-        args->words[task] = generated_word(args->width, args->rows.offset + task / across, task % across);
+    FOR_STRETCHES(word, span, across, 1) {
+        args->words[word.task] = generated_word(args->width, args->rows.offset + word.row, word.column);
     }
 }
 

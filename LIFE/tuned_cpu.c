@@ -11,7 +11,6 @@ enum { WIDEST_PATCH = 640, TALLEST_PATCH = 1024, USUAL_DEPTH = 64, SHORTEST_ROUN
 
 typedef struct {
     Course course;
-    Isa isa;
     int64_t strips, bands; /* patches across and down */
     bool ring;
     int64_t depth; /* of a pass, or of a ring's round */
@@ -76,7 +75,7 @@ static void plan_workspaces(Plan *plan, Schedule *schedule, int64_t words) {
 static void plan_tuned(Plan *plan) {
     const Job *job = plan->job;
     Schedule *schedule = PLAN_DETAIL(Schedule, plan);
-    schedule->isa = plan_isa(plan);
+    plan_isa(plan);
     if (isa_best() != ISA_AVX512)
         plan->demand.work *= TWO_INPUT_GATES_PER_CELL / GATES_PER_CELL;
     bool transposed = job->ranks == 1 && line_efficiency(job->size[1]) > 1.3 * line_efficiency(job->size[0]);
@@ -127,13 +126,13 @@ static void run_ring(const Run *run, const Schedule *schedule, Patch pass) {
 #pragma omp for schedule(static)
         for (int64_t band = 0; band < schedule->bands; band++) {
             Patch patch = patch_of(run, pass, band, band);
-            ISA_PICK(life_open_round, schedule->isa)(&patch, round, patch.workspace + edges);
+            ISA_PICK(life_open_round, run->plan->isa)(&patch, round, patch.workspace + edges);
         }
 #pragma omp for schedule(static) nowait
         for (int64_t band = 0; band < schedule->bands; band++) {
             int64_t next = (band + 1) % schedule->bands;
             Patch patch = patch_of(run, pass, band, band), below = patch_of(run, pass, next, next);
-            ISA_PICK(life_close_round, schedule->isa)(&patch, round, below.workspace + edges);
+            ISA_PICK(life_close_round, run->plan->isa)(&patch, round, below.workspace + edges);
         }
     }
 }
@@ -157,7 +156,7 @@ static void run_pass(Run *run, const uint32_t *from, uint32_t *to, Part span) {
 #pragma omp parallel for schedule(static)
     for (int64_t task = 0; task < schedule->bands * schedule->strips; task++) {
         Patch patch = patch_of(run, pass, task, omp_get_thread_num());
-        ISA_PICK(life_advance_patch, schedule->isa)(&patch);
+        ISA_PICK(life_advance_patch, run->plan->isa)(&patch);
     }
 }
 

@@ -6,20 +6,11 @@
 #include "platform/ranks.h"
 #include "verify.h"
 
-static const struct {
-    char class_name;
-    Census census;
-} references[] = {
-    {'S', {4598, UINT64_C(0x0996136ee1d8fc61), 0}},      {'W', {160929, UINT64_C(0xb471d523b190c124), 0}},
-    {'A', {11524943, UINT64_C(0x22c514d156fbd853), 0}},  {'B', {46253124, UINT64_C(0x9a944912ea98a2af), 0}},
-    {'C', {184827449, UINT64_C(0x6e909e10189c9f04), 0}}, {'D', {2957252229, UINT64_C(0x768873dc956e3100), 0}},
-};
-
 enum { WINDOWS = 4, WINDOW_SIDE = 512 };
 
-/* The whole grid is computed up to this many cell updates, which take about a second, and cells. */
-static const double most_updates[BACKEND_COUNT] = {[BACKEND_CPU] = 1e10, [BACKEND_CUDA] = 1e12};
+/* The whole grid is computed if it has no more cells than this, and that takes no more words. */
 static const double most_cells = 1 << 30;
+static const double quick_words[BACKEND_COUNT] = {[BACKEND_CPU] = 2e8, [BACKEND_CUDA] = 2e10};
 
 typedef struct {
     int count;
@@ -61,11 +52,12 @@ static int64_t some_live_cell(Run *run, int buffer) {
 static void choose_windows(Run *run, Expected *expected) {
     const Job *job = run->job;
     double cells = (double)job->size[0] * (double)job->size[1];
-    Window cone = life_light_cone(job, window_around(job, 0));
-    bool quick = cells <= most_cells && cells * (double)job->steps <= most_updates[run->device->backend];
-    if (quick || cells <= WINDOWS * (double)cone.width * (double)cone.height) {
+    Window whole = {0, 0, job->size[0], job->size[1]};
+    double words = life_plain_words(job, whole);
+    bool quick = cells <= most_cells && words <= quick_words[run->device->backend];
+    if (quick || words <= WINDOWS * life_plain_words(job, window_around(job, 0))) {
         expected->count = 1;
-        expected->windows[0] = (Window){0, 0, job->size[0], job->size[1]};
+        expected->windows[0] = whole;
         return;
     }
     /* A soup is alive everywhere. */
@@ -118,12 +110,11 @@ static bool matches_plain(Run *run, Census whole, Verdict *verdict) {
 }
 
 static bool is_right(Run *run, Census whole, Verdict *verdict) {
-    for (int i = 0; i < COUNT_OF(references); i++)
-        if (references[i].class_name == run->job->class_name) {
-            append(verdict->against, sizeof verdict->against, "the reference values");
-            return matches(whole, references[i].census, "the grid", verdict);
-        }
-    return matches_plain(run, whole, verdict);
+    const Census *reference = life_reference(run->job->class_name);
+    if (!reference)
+        return matches_plain(run, whole, verdict);
+    append(verdict->against, sizeof verdict->against, "the reference values");
+    return matches(whole, *reference, "the grid", verdict);
 }
 
 void life_verify(Run *run, Verdict *verdict) {

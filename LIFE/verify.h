@@ -1,5 +1,4 @@
-/* The plain computation that checks class U, and the census by which grids are compared. It shares neither
- * layout nor circuit with the variants. */
+/* The census by which a grid is judged, and the two sources of its right value. */
 #pragma once
 
 #include "problem.h"
@@ -23,8 +22,13 @@ Census life_census(Run *run, const Grid *grid, int64_t *some_cell);
 /* Of the rows held that lie in the window, with cells numbered within the window. */
 Census life_window_census(Run *run, const Grid *grid, Window window);
 
-/* The window with all the cells that can reach it within the job's generations. */
-Window life_light_cone(const Job *job, Window window);
+/* A copy of the window, as a torus of its own, at the start of `room` times the memory that it needs. Its
+ * words are for device_free(). */
+Grid life_cut_out(Run *run, const Grid *from, Window window, int room);
 
-/* What life_window_census() must find in the output. */
+/* A class's census, or NULL for class U. */
+const Census *life_reference(char class_name);
+
+/* What life_window_census() must find in the output, and about how many words it takes to compute that. */
 Census life_plain_census(Run *run, Window window);
+double life_plain_words(const Job *job, Window window);

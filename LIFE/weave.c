@@ -9,27 +9,22 @@ typedef struct {
     int64_t start; /* the cell that a line begins with, so that the passes leave it beginning with cell 0 */
 } Loom;
 
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #define UNROLLED _Pragma("unroll")
-#define VECTORISED UNROLLED
-#elif defined(__CUDACC__)
-#define UNROLLED
-#define VECTORISED
 #else
 #define UNROLLED
-#define VECTORISED _Pragma("omp simd")
 #endif
 
 /* One of five like rounds. It swaps blocks of `side` bits between the two halves of the words and then
  * interleaves the halves, which brings the next bit of a word's index to the top. */
 PORTABLE void swap_blocks(uint32_t square[32], int side, uint32_t low_bits) {
     uint32_t next[32];
-    VECTORISED for (int i = 0; i < 16; i++) {
+    UNROLLED VECTORISED for (int i = 0; i < 16; i++) {
         uint32_t change = (square[i] >> side ^ square[i + 16]) & low_bits;
         next[2 * i] = square[i] ^ change << side;
         next[2 * i + 1] = square[i + 16] ^ change;
     }
-    VECTORISED for (int i = 0; i < 32; i++) square[i] = next[i];
+    UNROLLED VECTORISED for (int i = 0; i < 32; i++) square[i] = next[i];
 }
 
 PORTABLE void transpose(uint32_t square[32]) {

@@ -1,4 +1,7 @@
-/* A task is a piece of one dot product, so that long ones are shared out too. The host joins the pieces. */
+/* The verifier's dot products, computed on the device in higher precision than the product: fp64 for fp32,
+ * and pairs of doubles for fp64. They share nothing with the variants.
+ *
+ * A task is a piece of one dot product, so that long ones are shared out too. The host joins the pieces. */
 #include "verify.h"
 
 #include <math.h>

@@ -136,10 +136,6 @@ static void sweep_panel(const Share *share, Tile tile, int64_t depth, int64_t ro
     }
 }
 
-static Part step_of(Part whole, int64_t done, int64_t step) {
-    return (Part){whole.offset + done, min64(step, whole.extent - done)};
-}
-
 /* Adds A[rows][terms] B[terms][the share's columns] to C. */
 static void multiply_slab(const Share *share, Part rows, Part terms) {
     const Product *product = &share->product;
@@ -155,14 +151,14 @@ static void multiply_slab(const Share *share, Part rows, Part terms) {
                          .c = c.first + top * c.stride,
                          .stride = c.stride,
                          .lines = lines,
-                         .add = terms.offset > 0};
+                         .add = terms.offset > share->terms.offset};
             sweep_panel(share, tile, depth, c.rows - top, c.bytes);
         }
     }
 }
 
-void ISA_NAME(mm_multiply_share)(const Share *share) {
-    Part rows = share->block.rows, terms = {0, share->product.k};
+void ISA_NAME(mm_multiply_tiles)(const Share *share) {
+    Part rows = share->block.rows, terms = share->terms;
     Blocking blocking = share->blocking;
     for (int64_t row = 0; row < rows.extent && share->block.columns.extent > 0; row += blocking.rows)
         for (int64_t term = 0; term < terms.extent; term += blocking.depth)

@@ -10,32 +10,7 @@
 #include "platform/ranks.h"
 #include "verify.h"
 
-enum { SAMPLES = 4096, REFERENCE_ENTRIES = 3 };
-
-/* C[0][0], C[M/2][N/3] and C[M-1][N-1]: exact, rounded to fp64. */
-static const struct {
-    char class_name;
-    double fp32[REFERENCE_ENTRIES], fp64[REFERENCE_ENTRIES];
-} references[] = {
-    {'S',
-     {-2.547305657405701, -0.8810131940556971, -1.464826736995036},
-     {-2.5473059861768896, -0.8810127907171912, -1.4648273878981208}},
-    {'W',
-     {17.959958001350813, -18.276798986908517, -8.821165481829965},
-     {17.959959273352172, -18.27679910239055, -8.821164167965787}},
-    {'A',
-     {-7.405731863114113, 5.851876753131194, -11.28434973783979},
-     {-7.405730893144558, 5.851879856089181, -11.284349492084608}},
-    {'B',
-     {14.25431554111698, -3.39517375783403, 33.996933039461624},
-     {14.254320544349557, -3.395175302710143, 33.996930735458754}},
-    {'C',
-     {20.548411597005185, -35.59192814463981, 18.20692416874803},
-     {20.548403164516984, -35.591925554932494, 18.206906239496575}},
-    {'D',
-     {62.00209635286083, -3.751703159826505, -62.16654903970338},
-     {62.00207620832134, -3.7517137702362007, -62.16655029848304}},
-};
+enum { SAMPLES = 4096 };
 
 /* What the ranks add up. */
 enum { TOTAL_SUM, TOTAL_SQUARES, TOTAL_ERROR_SQUARES, TOTAL_SAMPLES, TOTAL_WRONG, TOTAL_COUNT };
@@ -174,13 +149,6 @@ static void check_references(Audit *audit, const double values[REFERENCE_ENTRIES
     }
 }
 
-static const double *reference_values(const Job *job) {
-    for (int i = 0; i < COUNT_OF(references); i++)
-        if (references[i].class_name == job->class_name)
-            return job->precision == PRECISION_FP64 ? references[i].fp64 : references[i].fp32;
-    return NULL;
-}
-
 static void conclude(const Audit *audit, Verdict *verdict) {
     const double *totals = audit->totals;
     double error_rms = sqrt(totals[TOTAL_ERROR_SQUARES] / totals[TOTAL_SAMPLES]);
@@ -205,7 +173,7 @@ void mm_verify(Run *run, Verdict *verdict) {
                    .roundoff = product.fp64 ? 0x1p-53 : 0x1p-24,
                    .underflow = (double)product.k * (product.fp64 ? DBL_MIN : FLT_MIN),
                    .seed = fresh_seed()};
-    const double *values = reference_values(run->job);
+    const double *values = mm_reference(run->job);
     ranks_sum_counts(&audit.seed, 1);
     check_every_entry(&audit);
     check_samples(&audit);

@@ -1,5 +1,4 @@
-/* The verifier's dot products, computed on the device in higher precision than the product: fp64 for fp32,
- * and pairs of doubles for fp64. They share nothing with the variants. */
+/* What a product is checked against. */
 #pragma once
 
 #include "problem.h"
@@ -21,5 +20,10 @@ typedef struct {
  */
 Sums *mm_times_vector(Run *run, const void *matrix, int64_t rows, int64_t columns, const Sums *vector);
 Sums *mm_exact_entries(Run *run, const Entry *entries, int64_t count); /* `sum` is what C holds */
+
+enum { REFERENCE_ENTRIES = 3 };
+
+/* A class's C[0][0], C[M/2][N/3] and C[M-1][N-1], or NULL for class U. */
+const double *mm_reference(const Job *job);
 
 END_C

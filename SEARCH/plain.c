@@ -1,6 +1,10 @@
 /* The plain computation behind class U: Knuth, Morris and Pratt's automaton, which is linear on any input.
- * Its first states are replaced by a window of the last few bytes, whose branch is easy to predict. */
+ * While it is in its first state, a simple scan finds the next place that holds the pattern's first bytes. */
+#include <string.h>
+
 #include "verify.h"
+
+enum { HEAD = 8 };
 
 typedef struct {
     Pass pass;
@@ -16,26 +20,65 @@ PORTABLE int64_t advance(const uint8_t *pattern, const int32_t *borders, int64_t
     return matched + (pattern[matched] == byte);
 }
 
-PORTABLE void tally_chunk(const Automaton *automaton, int64_t first, int64_t stop, Tally *tally) {
-    const Pass pass = automaton->pass;
-    int64_t head = min64(pass.length, 8), matched = 0;
+/* next_head(): the first start position from `first` on that holds the pattern's first `head` bytes, or one
+ * from `stop` on if there is none. */
+#ifdef VECTOR_BYTES
+
+typedef int8_t Vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+
+PORTABLE int64_t next_head(Pass pass, int64_t head, int64_t first, int64_t stop) {
+    for (; first < stop; first += VECTOR_BYTES) {
+        Vector difference = {0};
+        for (int at = 0; at < HEAD; at++) {
+            int64_t byte = min64(at, head - 1);
+            difference |= *(const Vector *)(pass.text + first + byte) ^ (int8_t)pass.pattern[byte];
+        }
+        Vector equal = difference == 0;
+        uint64_t words[VECTOR_BYTES / 8], any = 0;
+        memcpy(words, &equal, sizeof words);
+        for (int word = 0; word < COUNT_OF(words); word++)
+            any |= words[word];
+        for (int lane = 0; any && lane < VECTOR_BYTES; lane++)
+            if (equal[lane])
+                return first + lane;
+    }
+    return stop;
+}
+
+#else
+
+PORTABLE int64_t next_head(Pass pass, int64_t head, int64_t first, int64_t stop) {
     uint64_t key = 0, window = 0, mask = 0;
     for (int64_t at = 0; at < head; at++) {
         key = key << 8 | pass.pattern[at];
+        window = at ? window << 8 | pass.text[first + at - 1] : 0;
         mask = mask << 8 | 255;
     }
-    /* Past `stop`, it goes on only while a match that began before may be under way. */
-    for (int64_t at = first; at < stop + max64(matched, head - 1); at++) {
-        window = window << 8 | pass.text[at];
-        if (matched >= head)
-            matched = advance(pass.pattern, automaton->borders, matched, pass.text[at]);
-        else if ((window & mask) == key && at - first + 1 >= head)
+    for (; first < stop; first++) {
+        window = window << 8 | pass.text[first + head - 1];
+        if ((window & mask) == key)
+            break;
+    }
+    return first;
+}
+
+#endif
+
+PORTABLE void tally_chunk(const Automaton *automaton, int64_t first, int64_t stop, Tally *tally) {
+    const Pass pass = automaton->pass;
+    int64_t head = min64(pass.length, HEAD), matched = 0;
+    /* `at` bytes have been read. Past `stop`, it goes on only while a match that began before is under way.
+     */
+    for (int64_t at = first; at - matched < stop;) {
+        if (matched > 0) {
+            matched = advance(pass.pattern, automaton->borders, matched, pass.text[at++]);
+        } else if ((at = next_head(pass, head, at, stop)) < stop) {
             matched = head;
-        else
-            continue;
+            at += head;
+        }
         if (matched == pass.length) {
             tally->count++;
-            tally->checksum += checksum_term((uint64_t)(automaton->offset + at + 1 - pass.length));
+            tally->checksum += checksum_term((uint64_t)(automaton->offset + at - pass.length));
             matched = automaton->borders[matched];
         }
     }
@@ -80,12 +123,10 @@ void search_plain(Run *run, Tally *tallies) {
     int64_t tally_bytes = search_sizes(run->job).passes * (int64_t)sizeof(Tally);
     int64_t border_bytes = 4 * (search_patterns(run->job)->longest + 1);
     int32_t *host_borders = host_allocate(border_bytes, "the verifier's table", run->error);
-    char *memory = device_allocate(run->device, tally_bytes + border_bytes, run->error);
-    if (host_borders && memory && device_fill(run->device, memory, 0, tally_bytes, run->error)) {
+    char *memory = run_totals(run, tally_bytes + border_bytes);
+    if (host_borders && memory)
         tally_passes(run, host_borders, (int32_t *)(memory + tally_bytes), (Tally *)memory);
-        device_read(run->device, tallies, memory, tally_bytes, run->error);
-    }
-    device_free(run->device, memory);
+    run_collect(run, tallies, memory, tally_bytes);
     free(host_borders);
 }
 

@@ -7,14 +7,13 @@ static const Knob knobs[] = {
 };
 
 static void plan_tuned(Plan *plan) {
-    Tuning *tuning = PLAN_DETAIL(Tuning, plan);
-    tuning->isa = plan_isa(plan);
-    tuning->streams = 1 << plan_choice(plan, "streams", 3);
+    plan_isa(plan);
+    PLAN_DETAIL(Tuning, plan)->streams = 1 << plan_choice(plan, "streams", 3);
     search_plan_threads(plan);
 }
 
 static void run_tuned(Run *run) {
-    search_on_threads(run, ISA_PICK(search_find, PLAN_DETAIL(const Tuning, run->plan)->isa));
+    search_on_threads(run, ISA_PICK(search_find, run->plan->isa));
 }
 
 const Variant search_tuned_cpu = {.name = "tuned",

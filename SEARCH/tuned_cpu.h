@@ -5,7 +5,6 @@
 
 /* plan->detail */
 typedef struct {
-    Isa isa;
     int streams; /* a power of two */
 } Tuning;
 

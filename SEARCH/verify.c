@@ -40,15 +40,13 @@ static bool inspect(Run *run, const Search *search, Finding *findings) {
     int64_t total = search_read_counts(run, counts), bytes = search->passes * (int64_t)sizeof(Finding);
     uint64_t impossible = total < 0 || total > search->capacity;
     ranks_sum_counts(&impossible, 1);
-    Finding *found = impossible ? NULL : device_allocate(run->device, bytes, run->error);
+    Finding *found = impossible ? NULL : run_totals(run, bytes);
     if (!found)
         return false;
-    device_fill(run->device, found, 0, bytes, run->error);
     Inspection inspection = {search->positions, search->owned, found};
     for (int pass = 0; pass < search->passes; inspection.positions += counts[pass++], inspection.finding++)
         run_span(run, &search_inspect, &inspection, (int64_t)counts[pass]);
-    device_read(run->device, findings, found, bytes, run->error);
-    device_free(run->device, found);
+    run_collect(run, findings, found, bytes);
     for (int pass = 0; pass < search->passes; pass++)
         findings[pass].count = counts[pass];
     ranks_sum_counts((uint64_t *)findings, bytes / 8);

@@ -210,7 +210,7 @@ static void plan_phases(Plan *plan) {
 
     Shape block = plan_shape(plan, "block", shape_of(32, 4, 1));
     Shape grid = plan_shape(plan, "grid", covering_grid(interior_of_phase(job, 0), block));
-    bool grid_given = plan->asked.given[knob_find(knobs, "grid")];
+    bool grid_given = plan_is_given(plan, "grid");
     for (int phase = 0; phase < COUNT_OF(phases); phase++)
         plan_launch(plan,
                     (Launch){.name = phases[phase].name,

@@ -6,6 +6,21 @@
 
 #include "problem.h"
 
+/* The formulas take a point a lane: one on a GPU, and a vector of neighbours on a CPU. */
+#ifdef VECTOR_BYTES
+typedef double Real __attribute__((vector_size(VECTOR_BYTES)));
+#define LANE(real, lane) (real)[lane]
+#else
+typedef double Real;
+#define LANE(real, lane) (&(real))[lane]
+#endif
+
+typedef Real UnalignedReal __attribute__((aligned(sizeof(double)), may_alias));
+
+enum { LANES = sizeof(Real) / sizeof(double) };
+
+#define FOR_LANES(lane) SP_UNROLL for (int lane = 0; (lane) < LANES; (lane)++)
+
 /* A field in a back end's memory, with what it takes to find a point in it. */
 typedef struct {
     double *values;
@@ -17,17 +32,21 @@ typedef struct {
     double cells[3]; /* 1 / h */
 } Grid;
 
+/* Neighbours along `axis`, from `index` up to `last`. Lanes beyond those, or before the grid, repeat the
+ * nearest. */
 typedef struct {
     int64_t index[3];
-} Point;
+    int axis;
+    int64_t last;
+} Points;
 
 typedef struct {
     Part along[3];
 } Box;
 
 typedef struct {
-    double volume; /* 1 / rho */
-    double v[3], q, p;
+    Real volume; /* 1 / rho */
+    Real v[3], q, p;
 } Flow;
 
 static inline Grid grid_of(const Job *job) {
@@ -43,41 +62,78 @@ static inline int64_t points_in(Box box) {
     return box.along[0].extent * box.along[1].extent * box.along[2].extent;
 }
 
-PORTABLE Point point_in(const Box *box, int64_t number) {
+PORTABLE Points points_at(const Box *box, Stretch stretch) {
     const Part *along = box->along;
-    int64_t row = number / along[0].extent, plane = row / along[1].extent;
-    Point point = {{along[0].offset + number - row * along[0].extent,
-                    along[1].offset + row - plane * along[1].extent, along[2].offset + plane}};
-    return point;
+    int64_t i = along[0].offset + stretch.column, plane = stretch.row / along[1].extent;
+    Points points = {{i, along[1].offset + stretch.row - plane * along[1].extent, along[2].offset + plane},
+                     0,
+                     i + stretch.count - 1};
+    return points;
+}
+
+/* The stretches of a span whose tasks are a box's points. */
+#define FOR_BOX(stretch, span, box) FOR_STRETCHES(stretch, span, (box).along[0].extent, LANES)
+
+PORTABLE int64_t index_in_lane(Points points, int d, int lane) {
+    return d == points.axis ? max64(min64(points.index[d] + lane, points.last), 0) : points.index[d];
+}
+
+/* The points `offset` further along d, as far as the grid goes. */
+PORTABLE Points shifted(const Grid *grid, Points points, int d, int offset) {
+    points.index[d] += offset;
+    if (d == points.axis)
+        points.last = min64(points.last + offset, grid->size[d] - 1);
+    else
+        points.index[d] = max64(min64(points.index[d], grid->size[d] - 1), 0);
+    return points;
 }
 
 PORTABLE bool is_inside(const Grid *grid, int d, int64_t index) {
     return index > 0 && index < grid->size[d] - 1;
 }
 
-PORTABLE bool is_interior(const Grid *grid, Point point) {
-    return is_inside(grid, 0, point.index[0]) && is_inside(grid, 1, point.index[1]) &&
-           is_inside(grid, 2, point.index[2]);
+PORTABLE double *place_in(const Field *field, Points points, int lane) {
+    return field->values + sp_index(&field->layout, index_in_lane(points, 0, lane),
+                                    index_in_lane(points, 1, lane), index_in_lane(points, 2, lane));
 }
 
-PORTABLE double *place_in(const Field *field, Point point) {
-    return field->values + sp_index(&field->layout, point.index[0], point.index[1], point.index[2]);
+/* Whether each component of the points is one vector in memory. */
+PORTABLE bool lie_together(const Field *field, Points points) {
+    return LANES > 1 && points.axis == 0 && field->layout.stride[0] == 1 && points.index[0] >= 0 &&
+           points.index[0] + LANES - 1 <= points.last;
 }
 
-PORTABLE void fetch(const Field *field, const double *place, double u[SP_COMPONENTS]) {
+PORTABLE void fetch(const Field *field, Points points, Real u[SP_COMPONENTS]) {
+    int64_t apart = field->layout.stride[3];
+    if (lie_together(field, points)) {
+        FOR_COMPONENTS(m) u[m] = *(const UnalignedReal *)(place_in(field, points, 0) + m * apart);
+        return;
+    }
     FOR_COMPONENTS(m) {
-        u[m] = place[m * field->layout.stride[3]];
+        Real lanes = {0};
+        FOR_LANES(lane) LANE(lanes, lane) = place_in(field, points, lane)[m * apart];
+        u[m] = lanes;
     }
 }
 
-PORTABLE void put(const Field *field, double *place, const double u[SP_COMPONENTS]) {
-    FOR_COMPONENTS(m) {
-        place[m * field->layout.stride[3]] = u[m];
+PORTABLE void put(const Field *field, Points points, const Real u[SP_COMPONENTS]) {
+    int64_t apart = field->layout.stride[3];
+    if (lie_together(field, points)) {
+        FOR_COMPONENTS(m) * (UnalignedReal *)(place_in(field, points, 0) + m * apart) = u[m];
+        return;
     }
+    FOR_COMPONENTS(m) {
+        FOR_LANES(lane) place_in(field, points, lane)[m * apart] = LANE(u[m], lane);
+    }
+}
+
+PORTABLE Real in_every_lane(double value) {
+    Real zero = {0};
+    return value - zero;
 }
 
 /* Component m of U* at coordinates s. */
-PORTABLE double exact_at(int m, const double s[3]) {
+PORTABLE Real exact_at(int m, const Real s[3]) {
     const double constant[SP_COMPONENTS] = {2, 1, 2, 2, 5};
     const double quartic[SP_COMPONENTS][3][4] = {
         {{0, 5, 0.02, 0.5}, {0, 3, 0.01, 0.4}, {4, 0.5, 0.03, 0.3}},
@@ -85,7 +141,7 @@ PORTABLE double exact_at(int m, const double s[3]) {
         {{2, 0, 0.04, 0.3}, {0, 2, 0.03, 0.5}, {0, 3, 0.05, 0.4}},
         {{2, 0, 0.03, 0.2}, {0, 2, 0.05, 0.1}, {0, 3, 0.04, 0.3}},
         {{4, 0.1, 0.05, 0.1}, {3, 0.4, 0.04, 0.3}, {2, 0.3, 0.03, 0.2}}};
-    double sum = constant[m];
+    Real sum = in_every_lane(constant[m]);
     FOR_AXES(d) {
         const double *c = quartic[m][d];
         sum += s[d] * (c[0] + s[d] * (c[1] + s[d] * (c[2] + s[d] * c[3])));
@@ -93,16 +149,18 @@ PORTABLE double exact_at(int m, const double s[3]) {
     return sum;
 }
 
-PORTABLE void coordinates_of(const Grid *grid, Point point, double s[3]) {
+PORTABLE void coordinates_of(const Grid *grid, Points points, Real s[3]) {
     FOR_AXES(d) {
-        s[d] = (double)point.index[d] / grid->cells[d];
+        Real index = {0};
+        FOR_LANES(lane) LANE(index, lane) = (double)index_in_lane(points, d, lane);
+        s[d] = index / grid->cells[d];
     }
 }
 
-PORTABLE Flow flow_of(const double u[SP_COMPONENTS]) {
+PORTABLE Flow flow_of(const Real u[SP_COMPONENTS]) {
     Flow flow;
     flow.volume = 1 / u[0];
-    flow.q = 0;
+    flow.q = in_every_lane(0);
     FOR_AXES(a) {
         flow.v[a] = u[1 + a] * flow.volume;
         flow.q += flow.v[a] * flow.v[a] / 2;
@@ -123,10 +181,10 @@ PORTABLE double dissipation_entry(const Grid *grid, int d, int64_t i, int offset
 }
 
 /* Adds f F_d + w W_d to `sum`. */
-PORTABLE void add_fluxes(const double u[SP_COMPONENTS], int d, double f, double w,
-                         double sum[SP_COMPONENTS]) {
+PORTABLE void add_fluxes(const Real u[SP_COMPONENTS], int d, double f, double w, Real sum[SP_COMPONENTS]) {
     Flow flow = flow_of(u);
-    double v = flow.v[d], delta = delta_of(d);
+    Real v = flow.v[d];
+    double delta = delta_of(d);
     sum[0] += f * u[1 + d] + w * delta * u[0];
     FOR_AXES(a) {
         sum[1 + a] += f * (a == d ? u[1 + a] * v + flow.p : u[1 + a] * v) +
@@ -136,17 +194,24 @@ PORTABLE void add_fluxes(const double u[SP_COMPONENTS], int d, double f, double 
               w * (delta * u[4] + 0.1 * (-0.96 * flow.q + v * v * (1.0 / 6) + 1.96 * u[4] * flow.volume));
 }
 
-/* Adds L(U) at an interior point to `sum`. */
-PORTABLE void add_operator(const Grid *grid, const Field *state, Point point, double sum[SP_COMPONENTS]) {
-    const double *centre = place_in(state, point);
+/* The same for each of some points. Away from the boundary it is the same for all. */
+PORTABLE Real dissipation_entries(const Grid *grid, int d, Points points, int offset) {
+    Real entries = in_every_lane(dissipation_entry(grid, d, points.index[d], offset));
+    if (d == points.axis &&
+        !(is_inside(grid, d, points.index[d] - 2) && is_inside(grid, d, points.last + 2))) {
+        FOR_LANES(lane)
+        LANE(entries, lane) = dissipation_entry(grid, d, index_in_lane(points, d, lane), offset);
+    }
+    return entries;
+}
+
+/* Adds L(U) at interior points to `sum`. */
+PORTABLE void add_operator(const Grid *grid, const Field *state, Points points, Real sum[SP_COMPONENTS]) {
     FOR_AXES(d) {
         double cells = grid->cells[d];
         SP_UNROLL for (int offset = -2; offset <= 2; offset++) {
-            int64_t index = point.index[d] + offset;
-            if (index < 0 || index >= grid->size[d])
-                continue;
-            double u[SP_COMPONENTS], entry = dissipation_entry(grid, d, point.index[d], offset);
-            fetch(state, centre + offset * state->layout.stride[d], u);
+            Real u[SP_COMPONENTS], entry = dissipation_entries(grid, d, points, offset);
+            fetch(state, shifted(grid, points, d, offset), u);
             if (offset * offset <= 1)
                 add_fluxes(u, d, -offset * cells / 2, (offset ? 1 : -2) * cells * cells, sum);
             FOR_COMPONENTS(m) {
@@ -165,16 +230,11 @@ typedef struct {
     Box held;     /* those, and the halo */
 } Portion;
 
-/* L(U) - L(U*) at an interior point. */
-PORTABLE void residual_at(const Portion *portion, Point point, double residual[SP_COMPONENTS]) {
-    fetch(&portion->forcing, place_in(&portion->forcing, point), residual);
-    add_operator(&portion->grid, &portion->state, point, residual);
+/* L(U) - L(U*) at interior points. */
+PORTABLE void residual_at(const Portion *portion, Points points, Real residual[SP_COMPONENTS]) {
+    fetch(&portion->forcing, points, residual);
+    add_operator(&portion->grid, &portion->state, points, residual);
 }
-
-typedef struct {
-    double residual[SP_COMPONENTS], error[SP_COMPONENTS];
-    double unphysical; /* how many points lack a positive density and pressure */
-} Norms;
 
 BEGIN_C
 
@@ -186,12 +246,5 @@ Portion sp_portion_of(const Run *run);
 
 /* Writes the initial state and the forcing term. */
 void sp_start(Run *run, const Portion *portion);
-
-/* The sums of squares over a portion that the norms are made of. */
-Norms sp_squares(Run *run, const Portion *portion);
-
-/* Takes the job's steps on a whole grid. `r` and `upper` are work space. */
-void sp_plain_steps(Run *run, const Portion *whole, Field r, double *upper);
-int64_t sp_plain_upper_bytes(const Job *job);
 
 END_C

@@ -3,51 +3,51 @@
 #include "definition.h"
 
 SPAN_KERNEL(sp_write_exact, Portion) {
-    FOR_SPAN(task, span) {
-        Point point = point_in(&args->held, task);
-        double s[3], u[SP_COMPONENTS];
-        coordinates_of(&args->grid, point, s);
+    FOR_BOX(stretch, span, args->held) {
+        Points points = points_at(&args->held, stretch);
+        Real s[3], u[SP_COMPONENTS];
+        coordinates_of(&args->grid, points, s);
         FOR_COMPONENTS(m) {
             u[m] = exact_at(m, s);
         }
-        put(&args->state, place_in(&args->state, point), u);
+        put(&args->state, points, u);
     }
 }
 
 SPAN_KERNEL(sp_write_forcing, Portion) {
-    FOR_SPAN(task, span) {
-        Point point = point_in(&args->interior, task);
-        double sum[SP_COMPONENTS] = {0};
-        add_operator(&args->grid, &args->state, point, sum);
+    FOR_BOX(stretch, span, args->interior) {
+        Points points = points_at(&args->interior, stretch);
+        Real sum[SP_COMPONENTS];
+        FOR_COMPONENTS(m) sum[m] = in_every_lane(0);
+        add_operator(&args->grid, &args->state, points, sum);
         FOR_COMPONENTS(m) {
             sum[m] = -sum[m];
         }
-        put(&args->forcing, place_in(&args->forcing, point), sum);
+        put(&args->forcing, points, sum);
     }
 }
 
-PORTABLE double initial_at(int m, const double s[3]) {
-    double product = 1;
+PORTABLE Real initial_at(int m, const Real s[3]) {
+    Real product = in_every_lane(1);
     FOR_AXES(d) {
-        double low[3] = {s[0], s[1], s[2]}, high[3] = {s[0], s[1], s[2]};
-        low[d] = 0;
-        high[d] = 1;
+        Real low[3] = {s[0], s[1], s[2]}, high[3] = {s[0], s[1], s[2]};
+        low[d] = in_every_lane(0);
+        high[d] = in_every_lane(1);
         product *= 1 - (s[d] * exact_at(m, high) + (1 - s[d]) * exact_at(m, low));
     }
     return 1 - product;
 }
 
+/* The boundary keeps U*, so the held points are narrowed to the interior first. */
 SPAN_KERNEL(sp_write_initial, Portion) {
-    FOR_SPAN(task, span) {
-        Point point = point_in(&args->held, task);
-        if (!is_interior(&args->grid, point))
-            continue;
-        double s[3], u[SP_COMPONENTS];
-        coordinates_of(&args->grid, point, s);
+    FOR_BOX(stretch, span, args->held) {
+        Points points = points_at(&args->held, stretch);
+        Real s[3], u[SP_COMPONENTS];
+        coordinates_of(&args->grid, points, s);
         FOR_COMPONENTS(m) {
             u[m] = initial_at(m, s);
         }
-        put(&args->state, place_in(&args->state, point), u);
+        put(&args->state, points, u);
     }
 }
 
@@ -80,7 +80,10 @@ void sp_start(Run *run, const Portion *portion) {
     clear(run, &portion->forcing);
     run_span(run, &sp_write_exact, portion, points_in(portion->held));
     run_span(run, &sp_write_forcing, portion, points_in(portion->interior));
-    run_span(run, &sp_write_initial, portion, points_in(portion->held));
+    Portion inner = *portion;
+    for (int d = 0; d < 3; d++)
+        inner.held.along[d] = overlap(portion->held.along[d], (Part){1, portion->grid.size[d] - 2});
+    run_span(run, &sp_write_initial, &inner, points_in(inner.held));
 }
 
 void sp_generate(Run *run) {

@@ -41,11 +41,6 @@ static void exchange(Traffic *traffic) {
     traffic->sends.count = traffic->receives.count = 0;
 }
 
-static Part overlap(Part a, Part b) {
-    int64_t first = max64(a.offset, b.offset);
-    return (Part){first, max64(min64(a.offset + a.extent, b.offset + b.extent) - first, 0)};
-}
-
 void sp_refresh_halo(Run *run) {
     const Job *job = run->job;
     const Layout *layout = &run->plan->layout;

@@ -20,7 +20,6 @@ enum { CACHE_LINE = 8 };    /* elements */
 typedef enum { EXCHANGE_SHARED, EXCHANGE_MESSAGES, EXCHANGE_NONE } Exchange;
 
 typedef struct {
-    Isa isa;
     Exchange exchange;
     int64_t columns, bands;      /* of a plane */
     int64_t r, work, work_bytes; /* offsets in the scratch memory, and a thread's share of the second */
@@ -78,8 +77,8 @@ static void plan_sheets(Plan *plan) {
     const Job *job = plan->job;
     const int64_t *size = job->size;
     Detail *detail = PLAN_DETAIL(Detail, plan);
-    detail->isa = plan_isa(plan);
-    int64_t vector_bytes = isa_vector_bytes(detail->isa), lanes = vector_bytes / (int64_t)sizeof(double);
+    plan_isa(plan);
+    int64_t vector_bytes = isa_vector_bytes(plan->isa), lanes = vector_bytes / (int64_t)sizeof(double);
     detail->columns = divide_up(size[0] - 2, lanes);
     detail->bands = divide_up(size[1] - 2, lanes);
 
@@ -150,7 +149,8 @@ static Part spare_planes(Part planes, int workers) {
 
 static void sweep_planes(const Stack *stack, Part planes) {
     const Detail *detail = detail_of(stack->run);
-    Sweep *sweep_x = ISA_PICK(sp_sweep_x, detail->isa), *sweep_y = ISA_PICK(sp_sweep_y, detail->isa);
+    Sweep *sweep_x = ISA_PICK(sp_sweep_x, stack->run->plan->isa),
+          *sweep_y = ISA_PICK(sp_sweep_y, stack->run->plan->isa);
     Part spare = spare_planes(planes, stack->run->device->threads);
     run_phase(stack->run, PLANE_PHASES);
     sweep_pieces(stack, pieces_of(spare, detail->bands), detail->bands, sweep_x);
@@ -188,11 +188,11 @@ static void sweep_shared_planes(const Stack *stack) {
     meet(run);
     run_phase(run, PLANE_PHASES);
     sweep_pieces(stack, part_within(pieces_of(spare, detail->bands), ranks, rank), detail->bands,
-                 ISA_PICK(sp_sweep_x, detail->isa));
+                 ISA_PICK(sp_sweep_x, run->plan->isa));
     meet(run);
     sweep_planes(stack, part_within(rest, ranks, rank));
     sweep_pieces(stack, part_within(pieces_of(spare, detail->columns), ranks, rank), detail->columns,
-                 ISA_PICK(sp_sweep_y, detail->isa));
+                 ISA_PICK(sp_sweep_y, run->plan->isa));
     meet(run);
 }
 
@@ -207,7 +207,7 @@ static void take_steps(Run *run, void *state, void *r, const void *forcing, cons
     for (int64_t step = 0; !failed(run->error); step++) {
         run_phase(run, "zsolve+tzetar+add+rhs");
         sweep_pieces(&sheets, columns, detail->columns,
-                     step ? ISA_PICK(sp_sweep_z, detail->isa) : ISA_PICK(sp_begin_z, detail->isa));
+                     step ? ISA_PICK(sp_sweep_z, run->plan->isa) : ISA_PICK(sp_begin_z, run->plan->isa));
         if (step == job->steps)
             break;
         if (detail->exchange == EXCHANGE_NONE)

@@ -5,12 +5,13 @@ PROGRAM := $(BINDIR)/gridmark
 FOLDERS := $(wildcard common/*) $(BENCHMARKS)
 C_SOURCES := $(wildcard $(FOLDERS:%=%/*.c))
 SIMD_SOURCES := $(filter %_simd.c,$(C_SOURCES))
-# A C file that defines a portable kernel is compiled by nvcc as well.
+# A C file that defines a portable kernel is compiled by nvcc as well, and a span kernel for each vector width.
+VECTOR_SOURCES := $(SIMD_SOURCES) $(shell grep -lE '^SPAN_KERNEL[^a-zA-Z_]' $(C_SOURCES))
 CUDA_SOURCES := $(if $(filter 1,$(CUDA)),$(wildcard $(FOLDERS:%=%/*.cu)) \
     $(shell grep -lE '^(SPAN_)?KERNEL[^a-zA-Z_]' $(C_SOURCES)))
 
 OBJECTS := $(CUDA_SOURCES:%=$(BUILD)/%.cuda.o) \
-    $(foreach width,$(VECTOR_WIDTHS),$(SIMD_SOURCES:%=$(BUILD)/%.$(width).o)) \
+    $(foreach width,$(VECTOR_WIDTHS),$(VECTOR_SOURCES:%=$(BUILD)/%.$(width).o)) \
     $(patsubst %,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES),$(C_SOURCES)))
 
 LISTS := -DBENCHMARK_LIST='$(foreach name,$(call lower,$(BENCHMARKS)),BENCHMARK($(name)))' \

@@ -42,11 +42,16 @@ lint-format:
 lint-shell:
 	@$(if $(lint_shell),shellcheck -x $(lint_shell))
 
+# A file is judged as it is compiled: for the host, for the vector widths, or both.
+vectors = $(ISA_$1) -DVECTOR_BYTES=$1
+strict_types = $(CC) $(lint_options) $(STRICT) $1 -fsyntax-only $*.c
+tidy = clang-tidy --quiet $*.c -- $(lint_options) $1 -fno-caret-diagnostics
+
 lint/%.c: | $(BUILD)/dependencies.stamp
-	@$(foreach width,$(if $(filter %_simd,$*),$(VECTOR_WIDTHS),16),\
-	    $(CC) $(lint_options) $(STRICT) $(ISA_$(width)) -DVECTOR_BYTES=$(width) -fsyntax-only $*.c &&) true
-	@clang-tidy --quiet $*.c -- $(lint_options) $(ISA_$(lastword $(VECTOR_WIDTHS))) \
-	    -DVECTOR_BYTES=$(lastword $(VECTOR_WIDTHS)) -fno-caret-diagnostics
+	@$(if $(filter $*.c,$(SIMD_SOURCES)),,$(call strict_types,) && $(call tidy,))
+	@$(if $(filter $*.c,$(VECTOR_SOURCES)),\
+	    $(foreach width,$(VECTOR_WIDTHS),$(call strict_types,$(call vectors,$(width))) &&) \
+	    $(call tidy,$(call vectors,$(lastword $(VECTOR_WIDTHS)))))
 
 # clang-tidy cannot parse this toolkit's headers, so nvcc's front end and the host compiler judge CUDA files.
 lint/%.cu: | $(BUILD)/dependencies.stamp

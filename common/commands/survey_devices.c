@@ -19,7 +19,7 @@
 #include "records/store.h"
 #include "records/survey_table.h"
 
-enum { MOST_GPUS = 128, WATCH_MICROSECONDS = 5000 };
+enum { WATCH_MICROSECONDS = 5000 };
 
 typedef struct {
     Device device;
@@ -35,8 +35,7 @@ typedef struct {
  * GPUs each rank has one member, which takes the rank's cores or reports why it cannot. */
 static int choose_members(DeviceChoice choice, Member members[MOST_GPUS]) {
     Short why;
-    int visible = choice.backend == BACKEND_CPU ? 0 : (int)min64(gpu_count(&why, &(Error){0}), MOST_GPUS),
-        gpus = 0;
+    int visible = choice.backend == BACKEND_CPU ? 0 : gpu_count(&why, &(Error){0}), gpus = 0;
     uint64_t seen = 0;
     for (int index = 0; index < visible; index++) {
         if (choice.index != DEVICE_ANY && choice.index != index)

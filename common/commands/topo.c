@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "commands/command.h"
-#include "harness/text.h"
 #include "platform/allowance.h"
 #include "platform/control.h"
 #include "platform/isa.h"
@@ -10,9 +9,7 @@
 
 static void print_host(const Topology *topology) {
     char processors[256];
-    Short isa;
-    list_item(ISA_NAMES, (int)isa_best(), isa.text, sizeof isa.text);
-    printf("CPU           %s (%s)\n", topology->cpu, isa.text);
+    printf("CPU           %s (%s)\n", topology->cpu, isa_name(isa_best()));
     printf("Machine       packages %d, cores %d, logical processors %d\n", topology->packages,
            topology->cores, topology->processors);
     printf("This process  cores %d, on processors %s; %s of memory free\n", topology->given_cores,

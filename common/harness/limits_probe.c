@@ -52,7 +52,8 @@ static void prepare_memory(Probe *probe) {
     prepare_total(probe);
     for (int i = 0; i < buffers; i++)
         probe->buffers[SOURCE + i] = device_allocate(device, probe->size * 8, &limit->error);
-    device_span(device, &limit_fill, &(FillArgs){probe->buffers[SOURCE]}, probe->size, &limit->error);
+    device_span(device, &limit_fill, isa_best(), &(FillArgs){probe->buffers[SOURCE]}, probe->size,
+                &limit->error);
     if (buffers == 2)
         device_fill(device, probe->buffers[TARGET], 0xff, probe->size * 8, &limit->error);
 }
@@ -83,13 +84,11 @@ const ProbeKind memory_probe = {prepare_memory, memory_pass, memory_is_right};
 static void prepare_chains(Probe *probe) {
     Limit *limit = probe->limit;
     bool on_cpu = probe->device->backend == BACKEND_CPU;
-    Short isa;
-    list_item(ISA_NAMES, (int)isa_best(), isa.text, sizeof isa.text);
     append(limit->method, sizeof limit->method, "%s%s%s",
            probe->kind != LIMIT_LOGIC           ? "multiply-adds in registers"
            : on_cpu && isa_best() != ISA_AVX512 ? "two inputs of 32 bits"
                                                 : "three inputs of 32 bits",
-           on_cpu ? ", " : "", on_cpu ? isa.text : "");
+           on_cpu ? ", " : "", on_cpu ? isa_name(isa_best()) : "");
     prepare_total(probe);
 }
 

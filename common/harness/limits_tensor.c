@@ -78,8 +78,9 @@ static void prepare_tensor(Probe *probe) {
     for (int matrix = A; matrix <= C; matrix++)
         probe->buffers[matrix] = device_allocate(device, bytes, &limit->error);
     for (int matrix = A; matrix <= B; matrix++)
-        device_span(device, &limit_matrix, &(MatrixArgs){probe->buffers[matrix], matrix, is_half(probe)},
-                    order * order, &limit->error);
+        device_span(device, &limit_matrix, isa_best(),
+                    &(MatrixArgs){probe->buffers[matrix], matrix, is_half(probe)}, order * order,
+                    &limit->error);
     device_fill(device, probe->buffers[C], 0xff, bytes, &limit->error);
 }
 

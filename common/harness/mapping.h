@@ -19,7 +19,8 @@ PORTABLE int64_t thread_number(Place place) {
 
 /* stride: with T threads in all, task t goes to thread t mod T. */
 PORTABLE Span map_stride(Place place, int64_t tasks) {
-    Span span = {thread_number(place), tasks, volume(place.grid_size) * volume(place.block_size)};
+    Span span = {thread_number(place), tasks, volume(place.grid_size) * volume(place.block_size),
+                 thread_number(place)};
     return span;
 }
 

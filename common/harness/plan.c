@@ -2,11 +2,18 @@
 
 #include <assert.h>
 
-#include "harness/text.h"
-
-Shape plan_shape(Plan *plan, const char *knob, Shape preset) {
+static int index_of(const Plan *plan, const char *knob) {
     int index = knob_find(plan->variant->knobs, knob);
     assert(index >= 0 && index < MAX_KNOBS && "a plan reads only the knobs that its variant lists");
+    return index;
+}
+
+bool plan_is_given(const Plan *plan, const char *knob) {
+    return plan->asked.given[index_of(plan, knob)];
+}
+
+Shape plan_shape(Plan *plan, const char *knob, Shape preset) {
+    int index = index_of(plan, knob);
     plan->used.given[index] = true;
     return plan->used.values[index] = plan->asked.given[index] ? plan->asked.values[index] : preset;
 }
@@ -19,14 +26,10 @@ int plan_choice(Plan *plan, const char *knob, int preset_index) {
     return (int)plan_number(plan, knob, preset_index);
 }
 
-Isa plan_isa(Plan *plan) {
-    Isa isa = (Isa)plan_choice(plan, "isa", (int)isa_best());
-    if (isa > isa_best()) {
-        Short name;
-        list_item(ISA_NAMES, (int)isa, name.text, sizeof name.text);
-        error_set(plan->error, EXIT_CANNOT_RUN, "this processor has no %s", name.text);
-    }
-    return isa;
+void plan_isa(Plan *plan) {
+    plan->isa = (Isa)plan_choice(plan, "isa", (int)isa_best());
+    if (plan->isa > isa_best())
+        error_set(plan->error, EXIT_CANNOT_RUN, "this processor has no %s", isa_name(plan->isa));
 }
 
 int plan_launch(Plan *plan, Launch launch) {
@@ -43,7 +46,12 @@ int64_t plan_scratch(Plan *plan, int64_t bytes) {
 
 bool plan_make(Plan *plan, const Job *job, const Device *device, const Variant *variant,
                const Settings *settings, Error *error) {
-    *plan = (Plan){.job = job, .device = device, .variant = variant, .error = error, .asked = *settings};
+    *plan = (Plan){.job = job,
+                   .device = device,
+                   .variant = variant,
+                   .error = error,
+                   .asked = *settings,
+                   .isa = isa_best()};
     if (failed(error))
         return false;
     plan->demand = job->benchmark->demand(job);

@@ -16,7 +16,18 @@ void run_cover(Run *run, int launch, const void *args, Shape origin, Shape exten
 }
 
 void run_span(Run *run, const Kernel *kernel, const void *args, int64_t tasks) {
-    device_span(run->device, kernel, args, tasks, run->error);
+    device_span(run->device, kernel, run->plan->isa, args, tasks, run->error);
+}
+
+void *run_totals(Run *run, int64_t bytes) {
+    void *totals = device_allocate(run->device, bytes, run->error);
+    device_fill(run->device, totals, 0, bytes, run->error);
+    return totals;
+}
+
+void run_collect(Run *run, void *host, void *totals, int64_t bytes) {
+    device_read(run->device, host, totals, bytes, run->error);
+    device_free(run->device, totals);
 }
 
 /* Closes the pending phases with one more mark, and waits for it. */

@@ -96,6 +96,7 @@ typedef struct {
 
     /* Set by the variant */
     Layout layout;
+    Isa isa; /* starts as the best; the run's span kernels use it too */
     Launch launches[MAX_LAUNCHES];
     int launch_count;
     int64_t scratch_bytes;
@@ -116,8 +117,11 @@ int64_t plan_number(Plan *plan, const char *knob, int64_t preset);
 Shape plan_shape(Plan *plan, const char *knob, Shape preset);
 int plan_choice(Plan *plan, const char *knob, int preset_index);
 
-/* Reads ISA_KNOB, and sets the plan's error if the processor lacks the chosen set. */
-Isa plan_isa(Plan *plan);
+/* Whether the user set a knob. Asking does not count as reading it. */
+bool plan_is_given(const Plan *plan, const char *knob);
+
+/* Reads ISA_KNOB into plan->isa, and sets the plan's error if the processor lacks the chosen set. */
+void plan_isa(Plan *plan);
 #define ISA_KNOB                                                                                             \
     { "isa", KNOB_CHOICE, ISA_NAMES, "isa", "instruction set" }
 
@@ -143,6 +147,11 @@ typedef struct {
 void run_launch(Run *run, int launch, const void *args);
 void run_cover(Run *run, int launch, const void *args, Shape origin, Shape extent);
 void run_span(Run *run, const Kernel *kernel, const void *args, int64_t tasks);
+
+/* `bytes` of zeroed device memory, in which span kernels can merge their results; NULL once the run has
+ * failed. run_collect() copies it to `host` and frees it. */
+void *run_totals(Run *run, int64_t bytes);
+void run_collect(Run *run, void *host, void *totals, int64_t bytes);
 
 /* Starts the named phase and ends the one before, for the section timers and NVTX. `name` is a literal. */
 void run_phase(Run *run, const char *name);

@@ -14,7 +14,8 @@ typedef struct {
 
     bool (*check)(const Device *device, Launch *launch, Error *error);
     void (*launch)(const Device *device, const Launch *launch, const void *args, Shape offset, Error *error);
-    void (*span)(const Device *device, const Kernel *kernel, const void *args, int64_t tasks, Error *error);
+    void (*span)(const Device *device, const Kernel *kernel, Isa isa, const void *args, int64_t tasks,
+                 Error *error);
 
     void (*mark)(const Device *device, Mark *mark, Error *error);
     double (*elapsed)(const Mark *from, const Mark *to, Error *error);

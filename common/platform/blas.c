@@ -10,7 +10,6 @@
 enum { CBLAS_ROW_MAJOR = 101, CBLAS_AS_IS = 111 };
 enum { CUBLAS_AS_IS = 0, CUBLAS_ANY_ALGORITHM = -1, CUBLAS_SUM_FP32 = 68, CUBLAS_SUM_FP64 = 70 };
 enum { CUDA_FP32 = 0, CUDA_FP64 = 1, CUDA_FP16 = 2 };
-enum { MOST_GPUS = 64 };
 
 #define CBLAS_GEMM(name, Real)                                                                               \
     void (*name)(int, int, int, int, int, int, Real, const Real *, int, const Real *, int, Real, Real *, int)
@@ -66,8 +65,6 @@ static bool cublas_succeeded(int status, const char *action, Error *error) {
 }
 
 static bool load_cublas(const Device *device, Error *error) {
-    if (device->index >= MOST_GPUS)
-        return fail(error, EXIT_CANNOT_RUN, "cuBLAS is used on the first %d GPUs only", MOST_GPUS);
     void **handle = &cublas.handles[device->index];
     if (*handle)
         return true;

@@ -84,14 +84,14 @@ static void cpu_launch(const Device *device, const Launch *launch, const void *a
                 launch->kernel->cpu_block(args, (Place){grid, launch->block, {x, y, z}, {0, 0, 0}, offset});
 }
 
-static void cpu_span(const Device *device, const Kernel *kernel, const void *args, int64_t tasks,
+static void cpu_span(const Device *device, const Kernel *kernel, Isa isa, const void *args, int64_t tasks,
                      Error *error) {
     (void)device, (void)error;
 #pragma omp parallel
     {
         Part part = my_part(tasks);
         if (part.extent > 0)
-            kernel->cpu_span(args, part.offset, part.offset + part.extent);
+            kernel->cpu_span[isa](args, part.offset, part.offset + part.extent, omp_get_thread_num());
     }
 }
 

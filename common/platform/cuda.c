@@ -8,7 +8,7 @@
 
 #include "platform/cuda_check.h"
 
-enum { MAX_GPUS = 64, SPAN_BLOCK = 256 };
+enum { SPAN_BLOCK = 256 };
 
 bool cuda_succeeded(cudaError_t status, const char *action, Error *error) {
     if (status == cudaSuccess)
@@ -19,8 +19,8 @@ bool cuda_succeeded(cudaError_t status, const char *action, Error *error) {
 }
 
 static bool cuda_open(Device *device, Error *error) {
-    static cudaStream_t streams[MAX_GPUS];
-    cudaStream_t *stream = &streams[device->index % MAX_GPUS];
+    static cudaStream_t streams[MOST_GPUS];
+    cudaStream_t *stream = &streams[device->index];
     if (!CUDA_OK(cudaSetDevice(device->index), error))
         return false;
     struct cudaFuncAttributes probe;
@@ -128,8 +128,9 @@ static void cuda_launch(const Device *device, const Launch *launch, const void *
     cuda_succeeded(cudaLaunchKernelExC(&config, function_of(launch), parameters), launch->name, error);
 }
 
-static void cuda_span(const Device *device, const Kernel *kernel, const void *args, int64_t tasks,
+static void cuda_span(const Device *device, const Kernel *kernel, Isa isa, const void *args, int64_t tasks,
                       Error *error) {
+    (void)isa;
     int64_t resident = (int64_t)device->units * device->threads_per_unit / SPAN_BLOCK;
     Shape grid = {min64(divide_up(tasks, SPAN_BLOCK), resident), 1, 1};
     void *parameters[] = {(void *)args, &tasks};

@@ -41,7 +41,7 @@ int gpu_count(Short *why, Error *error) {
     int count = 0;
     cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaSuccess && count > 0)
-        return count;
+        return (int)min64(count, MOST_GPUS);
     cudaGetLastError();
     *why = (Short){"this machine has no NVIDIA GPU"};
     if (card_on_bus())

@@ -16,9 +16,9 @@ static const BackendOps *ops(const Device *device) {
 
 /* Ranks that are near the same GPUs take them in turn. */
 static int nearest_gpu(int gpus, Error *error) {
-    int near[64], count = 0;
-    char key[COUNT_OF(near) + 1] = "";
-    for (int index = 0; index < gpus && index < COUNT_OF(near); index++) {
+    int near[MOST_GPUS], count = 0;
+    char key[MOST_GPUS + 1] = "";
+    for (int index = 0; index < gpus; index++) {
         Device gpu;
         bool is_near = gpu_describe(&gpu, index, error) && topology_is_near(gpu.bus_id);
         key[index] = is_near ? '1' : '0';
@@ -110,7 +110,7 @@ void device_flush_cache(const Device *device, Error *error) {
         spare->bytes = device_fill(device, spare->args.words, 0, bytes, error) ? bytes : 0;
         spare->index = device->index;
     }
-    device_span(device, &evict_cache, &spare->args, bytes / 8, error);
+    device_span(device, &evict_cache, isa_best(), &spare->args, bytes / 8, error);
 }
 
 void device_mark(const Device *device, Mark *mark, Error *error) {
@@ -157,9 +157,10 @@ void device_cover(const Device *device, const Launch *launch, const void *args, 
                               error);
 }
 
-void device_span(const Device *device, const Kernel *kernel, const void *args, int64_t tasks, Error *error) {
+void device_span(const Device *device, const Kernel *kernel, Isa isa, const void *args, int64_t tasks,
+                 Error *error) {
     if (!failed(error) && tasks > 0)
-        ops(device)->span(device, kernel, args, tasks, error);
+        ops(device)->span(device, kernel, isa, args, tasks, error);
 }
 
 void *host_allocate(int64_t bytes, const char *purpose, Error *error) {

@@ -7,6 +7,8 @@ BEGIN_C
 
 typedef enum { BACKEND_CPU, BACKEND_CUDA, BACKEND_COUNT } Backend;
 
+enum { MOST_GPUS = 128 }; /* of one host; any beyond are not used */
+
 extern const char *const backend_names[BACKEND_COUNT];
 
 typedef struct {

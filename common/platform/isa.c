@@ -11,3 +11,7 @@ Isa isa_best(void) {
     return ISA_GENERIC;
 #endif
 }
+
+const char *isa_name(Isa isa) {
+    return isa == ISA_AVX512 ? "avx512" : isa == ISA_AVX2 ? "avx2" : "generic";
+}

@@ -7,6 +7,8 @@
 
 #include "platform/portable.h"
 
+BEGIN_C
+
 /* `generic` is what every processor of the family has: SSE2 or NEON. `avx2` includes FMA and BMI2;
  * `avx512` is F, BW, DQ and VL. */
 typedef enum { ISA_GENERIC, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
@@ -16,9 +18,13 @@ typedef enum { ISA_GENERIC, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
 /* The widest set that this processor runs; it runs all the narrower ones too. */
 Isa isa_best(void);
 
+const char *isa_name(Isa isa);
+
 static inline int isa_vector_bytes(Isa isa) {
     return 16 << isa;
 }
+
+END_C
 
 #define ISA_PASTE(name, bytes) name##_##bytes
 #define ISA_EXPAND(name, bytes) ISA_PASTE(name, bytes)
@@ -30,7 +36,9 @@ static inline int isa_vector_bytes(Isa isa) {
     result name##_64 parameters
 
 #ifdef __x86_64__
-#define ISA_PICK(name, isa) ((isa) == ISA_AVX512 ? name##_64 : (isa) == ISA_AVX2 ? name##_32 : name##_16)
+#define ISA_EACH(name) name##_16, name##_32, name##_64
 #else
-#define ISA_PICK(name, isa) ((void)(isa), name##_16)
+#define ISA_EACH(name) name##_16
 #endif
+
+#define ISA_PICK(name, isa) ((__typeof__(name##_16) *const[ISA_COUNT]){ISA_EACH(name)}[isa])

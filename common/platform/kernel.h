@@ -1,16 +1,16 @@
 /* Kernels that are written once and run on both back ends.
  *
- * Make compiles a .c file that defines one with the C compiler and again with nvcc. Whatever else the
- * file holds for the host stands under `#if HOST_PASS`.
- *
  *   KERNEL(name, Args) { ... }       one thread of a grid; sees `const Args *args` and `Place place`
  *   SPAN_KERNEL(name, Args) { ... }  a worker's share of a list of tasks; sees `args` and `Span span`
  *
- * Each defines `const Kernel name`. Baselines use the first, whose registers are capped so that
- * any block fits; generators and verifiers use the second. */
+ * Each defines `const Kernel name`. Baselines use the first, whose registers are capped so that any block
+ * fits; generators and verifiers use the second.
+ *
+ * Make compiles such a file once for the host, once with nvcc and, if it has a SPAN_KERNEL, once for each
+ * instruction set (see isa.h). Whatever else the file holds stands under `#if HOST_PASS`. */
 #pragma once
 
-#include "platform/portable.h"
+#include "platform/isa.h"
 
 /* Where a thread stands in its launch. */
 typedef struct {
@@ -22,14 +22,56 @@ typedef struct {
 /* Tasks first, first + step, ... below stop: interleaved on a GPU, consecutive on a CPU. */
 typedef struct {
     int64_t first, stop, step;
+    int64_t worker; /* counts from 0; below the number of tasks, and on a CPU below that of threads */
 } Span;
 
 #define FOR_SPAN(task, span) for (int64_t task = (span).first; task < (span).stop; task += (span).step)
 
+/* Where tasks lie in rows, a worker's next `count` of one row, which a CPU can take as vectors. On a GPU it
+ * is always one. */
+typedef struct {
+    int64_t task, row, column, count;
+} Stretch;
+
+PORTABLE Stretch stretch_at(Span span, int64_t task, int64_t row, int64_t column, int64_t width,
+                            int64_t most) {
+    bool wraps = column >= width;
+    Stretch stretch = {task, row + wraps, wraps ? column - width : column, 1};
+#ifdef __CUDACC__
+    (void)span, (void)most;
+#else
+    stretch.count = min64(min64(width - stretch.column, most), span.stop - task);
+#endif
+    return stretch;
+}
+
+PORTABLE Stretch stretch_after(Stretch last, Span span, int64_t width, int64_t most) {
+#ifdef __CUDACC__
+    int64_t tasks = span.step, rows = tasks / width, columns = tasks % width;
+#else
+    int64_t tasks = last.count, rows = 0, columns = tasks;
+#endif
+    return stretch_at(span, last.task + tasks, last.row + rows, last.column + columns, width, most);
+}
+
+#define FOR_STRETCHES(stretch, span, width, most)                                                            \
+    for (Stretch stretch =                                                                                   \
+             stretch_at(span, (span).first, (span).first / (width), (span).first % (width), width, most);    \
+         (stretch).task < (span).stop; (stretch) = stretch_after(stretch, span, width, most))
+
+/* Stands before a loop whose turns do not depend on each other. */
+#ifdef __CUDACC__
+#define VECTORISED
+#else
+#define VECTORISED _Pragma("omp simd")
+#endif
+
+typedef void SpanFunction(const void *args, int64_t first, int64_t stop, int worker);
+
 typedef struct {
     const char *name;
     void (*cpu_block)(const void *args, Place place);
-    void (*cpu_span)(const void *args, int64_t first, int64_t stop);
+    SpanFunction *cpu_span[ISA_COUNT];
     const void *(*cuda)(void);
 } Kernel;
 
@@ -78,13 +120,27 @@ PORTABLE void merge_real(double *total, double part) {
 #define SPAN_KERNEL(name, Args)                                                                              \
     static __device__ __forceinline__ void name##_body(const Args *args, Span span);                         \
     static __global__ void name##_kernel(const __grid_constant__ Args args, int64_t tasks) {                 \
-        Span span = {(int64_t)blockIdx.x * blockDim.x + threadIdx.x, tasks,                                  \
-                     (int64_t)gridDim.x * blockDim.x};                                                       \
+        int64_t worker = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;                                     \
+        Span span = {worker, tasks, (int64_t)gridDim.x * blockDim.x, worker};                                \
         if (span.first < tasks)                                                                              \
             name##_body(&args, span);                                                                        \
     }                                                                                                        \
     CUDA_ENTRY(name)                                                                                         \
     static __device__ __forceinline__ void name##_body(const Args *args, Span span)
+
+#elif defined(VECTOR_BYTES)
+
+#define HOST_PASS 0
+
+#define KERNEL(name, Args) PORTABLE __attribute__((unused)) void name##_body(const Args *args, Place place)
+
+#define SPAN_KERNEL(name, Args)                                                                              \
+    PORTABLE void name##_body(const Args *args, Span span);                                                  \
+    void ISA_NAME(name##_span)(const void *args, int64_t first, int64_t stop, int worker) {                  \
+        const Args local = *(const Args *)args;                                                              \
+        name##_body(&local, (Span){first, stop, 1, worker});                                                 \
+    }                                                                                                        \
+    PORTABLE void name##_body(const Args *args, Span span)
 
 #else
 
@@ -106,17 +162,13 @@ PORTABLE void merge_real(double *total, double part) {
                     name##_body(&local, place);                                                              \
     }                                                                                                        \
     const void *name##_cuda(void);                                                                           \
-    const Kernel name = {#name, name##_block, NULL, CUDA_TWIN(name)};                                        \
+    const Kernel name = {#name, name##_block, {NULL}, CUDA_TWIN(name)};                                      \
     PORTABLE void name##_body(const Args *args, Place place)
 
 #define SPAN_KERNEL(name, Args)                                                                              \
-    PORTABLE void name##_body(const Args *args, Span span);                                                  \
-    static void name##_span(const void *args, int64_t first, int64_t stop) {                                 \
-        const Args local = *(const Args *)args;                                                              \
-        name##_body(&local, (Span){first, stop, 1});                                                         \
-    }                                                                                                        \
+    SpanFunction name##_span_16, name##_span_32, name##_span_64;                                             \
     const void *name##_cuda(void);                                                                           \
-    const Kernel name = {#name, NULL, name##_span, CUDA_TWIN(name)};                                         \
-    PORTABLE void name##_body(const Args *args, Span span)
+    const Kernel name = {#name, NULL, {ISA_EACH(name##_span)}, CUDA_TWIN(name)};                             \
+    PORTABLE __attribute__((unused)) void name##_body(const Args *args, Span span)
 
 #endif

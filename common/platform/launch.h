@@ -36,7 +36,9 @@ void device_launch(const Device *device, const Launch *launch, const void *args,
 void device_cover(const Device *device, const Launch *launch, const void *args, Shape origin, Shape extent,
                   Error *error);
 
-/* Queues a SPAN_KERNEL over tasks 0 to tasks - 1, on as many workers as suit the device. */
-void device_span(const Device *device, const Kernel *kernel, const void *args, int64_t tasks, Error *error);
+/* Queues a SPAN_KERNEL over tasks 0 to tasks - 1, on as many workers as suit the device. A GPU ignores `isa`.
+ */
+void device_span(const Device *device, const Kernel *kernel, Isa isa, const void *args, int64_t tasks,
+                 Error *error);
 
 END_C

@@ -59,3 +59,10 @@ PORTABLE Part part_of(int64_t total, int64_t parts, int64_t index) {
     Part part = {index * each + min64(index, spare), each + (index < spare)};
     return part;
 }
+
+/* The items that are in both. */
+PORTABLE Part overlap(Part a, Part b) {
+    int64_t first = max64(a.offset, b.offset);
+    Part part = {first, max64(min64(a.offset + a.extent, b.offset + b.extent) - first, 0)};
+    return part;
+}

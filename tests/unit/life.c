@@ -102,8 +102,19 @@ TEST(windows_take_in_the_seams_and_the_live_cells) {
     const char glider[] = "x = 9000, y = 9000\n700$700bo$701bo$699b3o!";
     const char *path = temporary_file("far.rle", glider, sizeof glider - 1);
     char job[512];
-    snprintf(job, sizeof job, "--backend cpu --input %s --size 12001x9001 --steps 96", path);
+    snprintf(job, sizeof job, "--backend cpu --input %s --size 12001x9001 --steps 128", path);
     EXPECT_VERIFIED("life %s", job);
     expect_caught("no-generations", job, "the window at row 4");
     expect_caught("last-cell", job, "the window at row 8745, column 11745");
+}
+
+/* The first cone wraps around the grid's width for its early generations, and the second around its height.
+ */
+TEST(light_cones_narrow_to_their_windows) {
+    static const char *const sizes[] = {"701x150001", "150001x701"};
+    for (int i = 0; i < COUNT_OF(sizes); i++) {
+        json_t *record = EXPECT_VERIFIED("life --backend cpu --size %s --steps 131", sizes[i]);
+        const char *against = json_string_value(json_object_get(record, "against"));
+        EXPECT(against && strstr(against, "4 windows"), "%s was checked against %s", sizes[i], against);
+    }
 }

@@ -65,6 +65,19 @@ TEST(mm_cpu_blocking_may_be_anything) {
                         random_between(1, 50));
 }
 
+TEST(mm_cpu_slices_and_forms_may_be_anything) {
+    static const char *const forms[] = {"tiles --set depth", "dots --set depth", "rows --set columns"};
+    for (int trial = 0; trial < 48; trial++) {
+        int64_t threads = random_between(1, 7);
+        EXPECT_VERIFIED("mm --backend cpu --size %ldx%ldx%ld --precision fp%d --threads %ld --set slices=%ld "
+                        "--set form=%s=%ld",
+                        random_between(1, 40), random_between(1, 130), random_between(7, 400),
+                        32 << trial % 2, threads, random_between(1, threads), forms[trial % 3],
+                        random_between(1, 150));
+    }
+    EXPECT_REFUSED(EXIT_USAGE, "slices is 2 at most", "mm --backend cpu --threads 2 --set slices=3");
+}
+
 TEST(mm_thin_products_are_right) {
     static const char *const sizes[] = {"1x1x70001", "5000x1x3", "1x5000x3", "64x64x4100", "300x300x1"};
     FOR_EACH_BACKEND(backend)

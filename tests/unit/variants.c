@@ -75,12 +75,11 @@ TEST(awkward_sizes_match_a_plain_computation) {
 
 static void check_instruction_sets(const Subject *subject) {
     for (Isa isa = 0; isa < ISA_COUNT && has_knob(subject, "isa"); isa++) {
-        Short name;
-        list_item(ISA_NAMES, (int)isa, name.text, sizeof name.text);
+        const char *name = isa_name(isa);
         if (isa > isa_best())
-            EXPECT_REFUSED(EXIT_CANNOT_RUN, name.text, "%s --set isa=%s", subject->words, name.text);
+            EXPECT_REFUSED(EXIT_CANNOT_RUN, name, "%s --set isa=%s", subject->words, name);
         for (int trial = 0; trial < 6 && isa <= isa_best(); trial++)
-            EXPECT_VERIFIED("%s --set isa=%s --threads %d %s", subject->words, name.text, 1 + trial % 3,
+            EXPECT_VERIFIED("%s --set isa=%s --threads %d %s", subject->words, name, 1 + trial % 3,
                             trial < 5 ? awkward_job(subject->benchmark, trial).text : "");
     }
 }
