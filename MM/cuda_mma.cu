@@ -104,7 +104,7 @@ static __global__ void __launch_bounds__(THREADS, 1) mma_product(const __grid_co
     }
 #pragma unroll
     for (int i = 0; i < DOWN; i++)
-        store_sums<ACROSS>(split, tile.row * TILE_ROWS + row + 16 * i,
+        store_sums<ACROSS>(split, 0, tile.row * TILE_ROWS + row + 16 * i,
                            tile.column * MMA_TILE_COLUMNS + column, totals[i]);
 }
 

@@ -9,12 +9,13 @@ DEVICE const char *tile_slots(const Side &side, int tile, int groups) {
 }
 
 /* Stores a warp's sums for 16 rows and `count` x 8 columns, which lie in registers as mma leaves them. */
-template <int count> DEVICE void store_sums(const Split &split, int row, int column, const float *sums) {
+template <int count>
+DEVICE void store_sums(const Split &split, int slice, int row, int column, const float *sums) {
     int lane = lane_index(), width = split.b.lines;
     row += lane / 4;
     column += lane % 4 * 2;
     float row_scales[2] = {split.a.scales[row], split.a.scales[row + 8]};
-    float *c = split.c + (int64_t)row * width + column;
+    float *c = split.c + ((int64_t)slice * split.a.lines + row) * width + column;
 #pragma unroll
     for (int i = 0; i < count; i++) {
         float2 scales = __ldg((const float2 *)(split.b.scales + column + 8 * i));

@@ -4,7 +4,8 @@
 #include "cuda_split.cuh"
 
 enum {
-    SIDE = 32, /* a block takes this many lines, with as many threads for each */
+    SIDE = SURVEY_LINES, /* a block has as many threads for each line */
+    IN_FLIGHT = 8,       /* loads of a thread */
     THREADS = SIDE * SIDE,
     MOST_EXPONENT = 50, /* within 2^50 of 1, squares and restored sums neither overflow nor underflow */
     LEAST_TERMS = 192   /* with fewer, plain fp32 is the more exact */
@@ -23,6 +24,8 @@ struct Tally {
     uint64_t logs; /* their magnitudes' bits, which are 2^23 (127 + log2), or slightly less */
 };
 
+static_assert(sizeof(Tally) == TALLY_BYTES, "the plan reserves the tallies");
+
 DEVICE void add_entry(Tally &tally, float entry) {
     tally.most = fmaxf(tally.most, entry);
     tally.least = fminf(tally.least, entry);
@@ -34,7 +37,6 @@ DEVICE void add_entry(Tally &tally, float entry) {
 }
 
 DEVICE Tally tally_terms(const float *line, int64_t stride, int first, int terms) {
-    enum { IN_FLIGHT = 8 };
     Tally tally = {};
     line += first * stride;
     for (int left = terms - first; left > 0; left -= IN_FLIGHT * SIDE) {
@@ -56,6 +58,26 @@ DEVICE Tally join_over_warp(Tally tally) {
     }
     return {tally.most, tally.least, sum_over_warp(tally.squares), sum_over_warp(tally.count),
             sum_over_warp(tally.logs)};
+}
+
+/* Leaves a slice's tally of the warp's line. The last of the line's blocks gets the whole line's, and true.
+ */
+DEVICE bool join_slices(const Split &split, Tally &tally) {
+    volatile Tally *kept = (Tally *)split.tallies + (blockIdx.x * SIDE + threadIdx.y) * gridDim.y;
+    if (threadIdx.x == 0)
+        *(Tally *)&kept[blockIdx.y] = tally;
+    __threadfence();
+    __syncthreads();
+    bool first_thread = threadIdx.x + threadIdx.y == 0;
+    if (!__syncthreads_or(first_thread &&
+                          atomicAdd(&split.findings->slices_done[blockIdx.x], 1) == gridDim.y - 1))
+        return false;
+    __threadfence();
+    kept += threadIdx.x;
+    tally = join_over_warp(threadIdx.x < gridDim.y
+                               ? Tally{kept->most, kept->least, kept->squares, kept->count, kept->logs}
+                               : Tally{});
+    return true;
 }
 
 DEVICE float power_of_two(int exponent) {
@@ -122,15 +144,19 @@ static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     const Side &side = rows ? split.a : split.b;
     int first_line = (rows ? blockIdx.x : blockIdx.x - row_blocks) * SIDE;
     int64_t line = min(first_line + (rows ? warp : lane), side.lines - 1);
+    int slice_terms = (split.k + gridDim.y * SIDE - 1) / (gridDim.y * SIDE) * SIDE;
+    int first = blockIdx.y * slice_terms, stop = min(first + slice_terms, split.k);
     if (rows)
-        tallies[warp][lane] = tally_terms(side.entries + line * split.k, 1, lane, split.k);
+        tallies[warp][lane] = tally_terms(side.entries + line * split.k, 1, first + lane, stop);
     else
-        tallies[lane][warp] = tally_terms(side.entries + line, side.lines, warp, split.k);
+        tallies[lane][warp] = tally_terms(side.entries + line, side.lines, first + warp, stop);
     if (lane + warp == 0)
         worst = {};
     __syncthreads();
 
     Tally tally = join_over_warp(tallies[warp][lane]);
+    if (gridDim.y > 1 && !join_slices(split, tally))
+        return;
     if (lane == 0 && first_line + warp < side.lines)
         keep_worse(&worst, judge_line(tally, split.k, &side.scales[first_line + warp]));
     __syncthreads();
@@ -146,7 +172,9 @@ static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     }
 }
 
-extern "C" Launch mm_survey_launch(Split split) {
+extern "C" Launch mm_survey_launch(Split split, int units) {
     Shape grid = {divide_up(split.a.lines, SIDE) + divide_up(split.b.lines, SIDE), 1, 1};
+    if (grid.x <= FEW_SURVEY_BLOCKS)
+        grid.y = max64(min64(min64(2 * units / grid.x, split.k / (4 * IN_FLIGHT * SIDE)), WARP), 1);
     return {"survey", NULL, (const void *)survey, grid, {SIDE, SIDE, 1}};
 }

@@ -9,6 +9,7 @@
 struct Tiled {
     Product product;
     int band;
+    int64_t slice_terms; /* a multiple of any depth; blockIdx.y is the slice */
     const int *needless;
 };
 
@@ -61,17 +62,19 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
     }
 
     /* Lines past the edge read the last one again; their sums are never stored. */
-    DEVICE_MEMBER void aim(const Product &p, int64_t top, int64_t left) {
+    DEVICE_MEMBER void aim(const Product &p, int64_t top, int64_t left, int64_t first) {
 #pragma unroll
         for (int i = 0; i < A_LOADS; i++)
-            a_from[i] = (const Real *)p.a + min64(top + a_spot(i).line, p.m - 1) * p.k + a_spot(i).term;
-        b_from = (const Real *)p.b + b_spot(0).term * p.n + min64(left + b_spot(0).line, (p.n - 1) / V * V);
+            a_from[i] =
+                (const Real *)p.a + min64(top + a_spot(i).line, p.m - 1) * p.k + first + a_spot(i).term;
+        b_from = (const Real *)p.b + (first + b_spot(0).term) * p.n +
+                 min64(left + b_spot(0).line, (p.n - 1) / V * V);
     }
 
     /* Small tiles are for products too small to hide the latency of memory, so they ask for it all at once.
      */
-    DEVICE_MEMBER void prefetch(const Product &p) {
-        for (int term = DEPTH; HEIGHT == 4 && term + DEPTH <= min64(p.k, 32 * DEPTH); term += DEPTH) {
+    DEVICE_MEMBER void prefetch(const Product &p, int64_t terms) {
+        for (int term = DEPTH; HEIGHT == 4 && term + DEPTH <= min64(terms, 32 * DEPTH); term += DEPTH) {
 #pragma unroll
             for (int i = 0; i < A_LOADS; i++)
                 prefetch_to_l2(a_from[i] + term);
@@ -143,10 +146,10 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
         add_term(DEPTH - 1);
     }
 
-    DEVICE_MEMBER void multiply(const Product &p, Stage *stages) {
-        int64_t b_step = B_TERMS * p.n, left = p.k - DEPTH;
+    DEVICE_MEMBER void multiply(const Product &p, int64_t terms, Stage *stages) {
+        int64_t b_step = B_TERMS * p.n, left = terms - DEPTH;
         int turn = 0;
-        fetch<false>(b_step, int(min64(p.k, DEPTH)));
+        fetch<false>(b_step, int(min64(terms, DEPTH)));
         stash(stages[0]);
         read(stages[0], 0);
         if (p.k % V == 0 && p.n % V == 0)
@@ -167,8 +170,8 @@ template <class Real, int HEIGHT, int WIDTH, int THREADS, int DEPTH> struct Tile
             for (int j = 0; j < WIDTH; j += V) {
                 int64_t row = top + first_row() + i / V * 4 * V + i % V,
                         column = left + first_column() + j * 8;
-                store_vector((Real *)p.c + row * p.n + column, &sums[i][j], row < p.m ? p.n - column : 0,
-                             p.n % V == 0);
+                store_vector((Real *)p.c + (blockIdx.y * p.m + row) * p.n + column, &sums[i][j],
+                             row < p.m ? p.n - column : 0, p.n % V == 0);
             }
     }
 
@@ -199,10 +202,11 @@ static __global__ void __launch_bounds__(threads, Tile::RESIDENT) tiled(const __
     int across = int(divide_up(product.n, Tile::COLUMNS));
     TilePlace place = tile_at(blockIdx.x, gridDim.x / across, across, args.band);
     int64_t top = (int64_t)place.row * Tile::ROWS, left = (int64_t)place.column * Tile::COLUMNS;
+    int64_t first = blockIdx.y * args.slice_terms, terms = min64(args.slice_terms, product.k - first);
     Tile tile;
-    tile.aim(product, top, left);
-    tile.prefetch(product);
-    tile.multiply(product, (typename Tile::Stage *)memory);
+    tile.aim(product, top, left, first);
+    tile.prefetch(product, terms);
+    tile.multiply(product, terms, (typename Tile::Stage *)memory);
     tile.store(product, top, left);
 }
 
@@ -226,25 +230,19 @@ template <class Real, int height, int width> static Launch launch_for(Product pr
                               : launch_of<Real, height, width, 256, 16>)(product);
 }
 
-enum { ENTRIES_4X4, ENTRIES_8X8 };
-
-Tiling mm_usual_tiling(const Plan *plan) {
-    Product product = mm_shape(plan->job);
-    int64_t tiles = divide_up(product.m, 128) * divide_up(product.n, 128), units = plan->device->units;
-    if (5 * tiles < 2 * units || min64(product.m, product.n) <= 32)
-        return {ENTRIES_4X4, 128, 16, 8};
-    return {ENTRIES_8X8, 128, product.fp64 ? 8 : 16, 8};
-}
-
-int mm_plan_tiled(Plan *plan, Tiling tiling) {
+extern "C" int mm_plan_tiled(Plan *plan, Tiling tiling) {
     static Launch (*const launches[2][2])(Product,
                                           Tiling) = {{launch_for<float, 4, 4>, launch_for<float, 8, 8>},
                                                      {launch_for<double, 4, 4>, launch_for<double, 8, 8>}};
     Product product = mm_shape(plan->job);
-    return plan_launch(plan, launches[product.fp64][tiling.entries](product, tiling));
+    Launch launch = launches[product.fp64][tiling.entries](product, tiling);
+    launch.grid.y = tiling.slices;
+    return plan_launch(plan, launch);
 }
 
-void mm_run_tiled(Run *run, int launch, Tiling tiling, const int *needless) {
-    Tiled args = {mm_product(run), tiling.band, needless};
+extern "C" void mm_run_tiled(Run *run, int launch, Tiling tiling, void *target, const int *needless) {
+    Tiled args = {mm_product(run), tiling.band,
+                  round_up(divide_up(run->job->size[AXIS_K], tiling.slices), 16), needless};
+    args.product.c = target;
     run_launch(run, launch, &args);
 }

@@ -44,16 +44,37 @@ template <int columns> struct Ring : Stages<columns> {
     }
 };
 
-/* Calls `work` with each of this block's tiles. */
-template <int columns, class Work> DEVICE void for_tiles(const Split &split, Work work) {
+/* A tile of C, or one slice's share of it. */
+struct Task {
+    int row, column, slice;
+};
+
+/* Calls `work` with each of this block's tasks. */
+template <int columns, bool sliced, class Work> DEVICE void for_tasks(const Split &split, Work work) {
     int blocks = __clusterSizeInBlocks();
     int down = (split.a.lines + blocks * TILE_ROWS - 1) / (blocks * TILE_ROWS);
-    int across = (split.b.lines + columns - 1) / columns;
-    for (int index = __clusterIdx().x; index < down * across; index += __clusterGridDimInClusters().x)
+    int across = (split.b.lines + columns - 1) / columns, tiles = down * across;
+    for (int index = __clusterIdx().x; index < tiles * (sliced ? split.slices : 1);
+         index += __clusterGridDimInClusters().x)
         work([=, &split] {
-            TilePlace place = tile_at(index, down, across, max(1, split.band / blocks));
-            return TilePlace{place.row * blocks + int(__clusterRelativeBlockRank()), place.column};
+            TilePlace place =
+                tile_at(sliced ? index % tiles : index, down, across, max(1, split.band / blocks));
+            return Task{place.row * blocks + int(__clusterRelativeBlockRank()), place.column,
+                        sliced ? index / tiles : 0};
         });
+}
+
+/* Slices take equal work: a brief slot is four instructions, and a full one six. */
+DEVICE int first_slot(const Split &split, int brief_groups, int slice) {
+    int work = 6 * split.groups - 2 * brief_groups, done = work * slice / split.slices;
+    return done <= 4 * brief_groups ? done / 2 : 2 * brief_groups + (done - 4 * brief_groups) / 3;
+}
+
+/* The first slot of a task, and one past its last. */
+template <bool sliced> DEVICE int2 slots_of(const Split &split, int brief_groups, Task task) {
+    if (!sliced)
+        return {0, 2 * split.groups};
+    return {first_slot(split, brief_groups, task.slice), first_slot(split, brief_groups, task.slice + 1)};
 }
 
 /* Blocks that drift apart no longer find each other's slots in L2. So a block starts a long tile only when
@@ -66,13 +87,14 @@ DEVICE void keep_in_step(const Split &split, unsigned tiles_before) {
         continue;
 }
 
-template <int columns> DEVICE void load_tile(const Split &split, TilePlace tile, Ring<columns> &ring) {
+template <int columns> DEVICE void load_tile(const Split &split, Task tile, int2 slots, Ring<columns> &ring) {
     int blocks = __clusterSizeInBlocks(), share = columns * SLOT_BYTES / blocks;
     int offset = __clusterRelativeBlockRank() * share;
-    const char *a = tile_slots(split.a, tile.row, split.groups);
-    const char *b = tile_slots(split.b, tile.column, split.groups) + offset;
+    const char *a = tile_slots(split.a, tile.row, split.groups) + (int64_t)slots.x * A_BYTES;
+    const char *b =
+        tile_slots(split.b, tile.column, split.groups) + (int64_t)slots.x * columns * SLOT_BYTES + offset;
 #pragma unroll 1
-    for (int left = 2 * split.groups; left > 0; left--, a += A_BYTES, b += columns * SLOT_BYTES) {
+    for (int left = slots.y - slots.x; left > 0; left--, a += A_BYTES, b += columns * SLOT_BYTES) {
         if (left == NEARLY)
             atomicAdd(&split.findings->tiles_done, 1);
         barrier_wait(ring.free(), ring.lap ^ 1);
@@ -83,13 +105,14 @@ template <int columns> DEVICE void load_tile(const Split &split, TilePlace tile,
     }
 }
 
-template <int columns> DEVICE void load_tiles(const Split &split, Ring<columns> &ring) {
+template <bool sliced, int columns>
+DEVICE void load_tiles(const Split &split, int brief_groups, Ring<columns> &ring) {
     unsigned tiles_before = 0;
-    for_tiles<columns>(split, [&](auto locate) {
-        TilePlace tile = locate();
-        if (2 * split.groups >= LONG_TILE)
+    for_tasks<columns, sliced>(split, [&](auto locate) {
+        Task tile = locate();
+        if (!sliced && 2 * split.groups >= LONG_TILE)
             keep_in_step(split, tiles_before);
-        load_tile(split, tile, ring);
+        load_tile(split, tile, slots_of<sliced>(split, brief_groups, tile), ring);
         tiles_before += gridDim.x;
     });
 }
@@ -147,24 +170,28 @@ DEVICE void add_slots(float (&totals)[columns / 2], int (&sums)[columns / 2], Ri
     }
 }
 
-template <int columns>
+template <bool sliced, int columns>
 DEVICE void multiply_tiles(const Split &split, Recipe recipe, Ring<columns> &ring, int warpgroup) {
     enum { INTEGER_RUN = 1023 }; /* a slot adds 2^21 at most */
-    for_tiles<columns>(split, [&](auto locate) {
+    for_tasks<columns, sliced>(split, [&](auto locate) {
         float totals[columns / 2] = {};
         int sums[columns / 2], brief = recipe.brief_groups;
-        add_slots<BRIEF_INTEGERS>(totals, sums, ring, warpgroup, brief, INTEGER_RUN);
-        add_slots<BRIEF_HIGHS>(totals, sums, ring, warpgroup, brief, recipe.run_slots);
-        add_slots<FULL>(totals, sums, ring, warpgroup, 2 * (split.groups - brief), recipe.run_slots);
-        TilePlace tile = locate();
-        store_sums<columns / 8>(split, tile.row * TILE_ROWS + threadIdx.x / 32 * 16, tile.column * columns,
-                                totals);
+        const int2 slots = slots_of<sliced>(split, brief, locate());
+        const auto among = [&](int first, int stop) {
+            return sliced ? min(stop, slots.y) - max(first, slots.x) : stop - first;
+        };
+        add_slots<BRIEF_INTEGERS>(totals, sums, ring, warpgroup, among(0, brief), INTEGER_RUN);
+        add_slots<BRIEF_HIGHS>(totals, sums, ring, warpgroup, among(brief, 2 * brief), recipe.run_slots);
+        add_slots<FULL>(totals, sums, ring, warpgroup, among(2 * brief, 2 * split.groups), recipe.run_slots);
+        Task tile = locate();
+        store_sums<columns / 8>(split, tile.slice, tile.row * TILE_ROWS + threadIdx.x / 32 * 16,
+                                tile.column * columns, totals);
     });
 }
 
 #endif
 
-template <int columns>
+template <int columns, bool sliced>
 static __global__ void __launch_bounds__(THREADS, 1) wgmma_product(const __grid_constant__ Split split) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
     extern __shared__ char memory[];
@@ -183,22 +210,22 @@ static __global__ void __launch_bounds__(THREADS, 1) wgmma_product(const __grid_
     /* The shuffle shows the compiler that the number is the same in all of a warp. */
     int warpgroup = __shfl_sync(ALL_LANES, threadIdx.x / WARPGROUP, 0);
     if (warpgroup == 2) {
-        asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(sliced ? 40 : 24));
         if (threadIdx.x % WARPGROUP == 0)
-            load_tiles(split, ring);
+            load_tiles<sliced>(split, recipe.brief_groups, ring);
         cluster_wait();
     } else {
-        asm volatile("setmaxnreg.inc.sync.aligned.u32 240;");
-        multiply_tiles(split, recipe, ring, warpgroup);
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(sliced ? 232 : 240));
+        multiply_tiles<sliced>(split, recipe, ring, warpgroup);
         cluster_wait(); /* no block may end while another can still reach its barriers */
     }
 #endif
 }
 
-template <int columns> static Launch launch_for(int64_t blocks, int cluster) {
+template <int columns, bool sliced = false> static Launch launch_for(int64_t blocks, int cluster) {
     return {"product",
             NULL,
-            (const void *)wgmma_product<columns>,
+            (const void *)wgmma_product<columns, sliced>,
             {blocks, 1, 1},
             {THREADS, 1, 1},
             Stages<columns>::SHARED_BYTES,
@@ -208,8 +235,9 @@ template <int columns> static Launch launch_for(int64_t blocks, int cluster) {
 extern "C" Launch mm_wgmma_launch(Split split, int cluster, int units) {
     int columns = split.b.tile_lines;
     int64_t tiles = divide_up(split.a.lines, cluster * TILE_ROWS) * divide_up(split.b.lines, columns);
-    int64_t blocks = min64(tiles, max64(units / cluster, 1)) * cluster;
-    return (columns == 64    ? launch_for<64>
+    int64_t blocks = min64(tiles * split.slices, max64(units / cluster, 1)) * cluster;
+    return (split.slices > 1 ? launch_for<SLICED_TILE_COLUMNS, true>
+            : columns == 64  ? launch_for<64>
             : columns == 128 ? launch_for<128>
             : columns == 192 ? launch_for<192>
                              : launch_for<208>)(blocks, cluster);

@@ -14,6 +14,8 @@ static const Knob tuned_knobs[] = {
     {"columns", KNOB_CHOICE, "64,128,192,208", "product", "width of a block's tile of C"},
     {"cluster", KNOB_CHOICE, "1,2", "product", "blocks that share the loading of B"},
     {"band", KNOB_NUMBER, "4,8,12,16,32", "product", "height of the band of tiles in flight"},
+    {"slices", KNOB_NUMBER, "1,2,4,8,16", "slices",
+     "parts of K that blocks sum side by side, in tiles of 128 columns"},
     {"grid", KNOB_NUMBER, "66,120,128,132", "grid", "most blocks, each taking tile after tile"},
     {0},
 };
@@ -51,22 +53,18 @@ static void plan_tuned(Plan *plan) {
     else if (path == PATH_CUBLAS)
         mm_vendor_cuda.plan(plan);
     else
-        mm_plan_tiled(plan, *PLAN_DETAIL(Tiling, plan) = mm_usual_tiling(plan));
-}
-
-static void run_tiled(Run *run) {
-    mm_run_tiled(run, 0, *PLAN_DETAIL(const Tiling, run->plan), NULL);
+        mm_plan_by_tiles(plan, mm_usual_tiling(plan));
 }
 
 static void run_tuned(Run *run) {
     int path = path_of(run->plan);
-    (path == PATH_SPLIT ? mm_run_split : path == PATH_CUBLAS ? mm_vendor_cuda.run : run_tiled)(run);
+    (path == PATH_SPLIT ? mm_run_split : path == PATH_CUBLAS ? mm_vendor_cuda.run : mm_run_by_tiles)(run);
 }
 
 static const char *tuned_method(Run *run) {
     int path = path_of(run->plan);
     if (path == PATH_TILED)
-        return run->plan->asked.given[0] || tiled_suffices(run->plan)
+        return plan_is_given(run->plan, "path") || tiled_suffices(run->plan)
                    ? mm_plain_method(run)
                    : "Gridmark's tiled kernel, for want of cuBLAS";
     return path == PATH_SPLIT ? mm_split_method(run) : mm_vendor_cuda.method(run);
@@ -76,27 +74,5 @@ const Variant mm_tuned_cuda = {
     "tuned",     BACKEND_CUDA, "fp32 split over tensor cores; cuBLAS for fp64 and for small or thin shapes",
     tuned_knobs, plan_tuned,   run_tuned,
     tuned_method};
-
-static const Knob tiled_knobs[] = {
-    {"entries", KNOB_CHOICE, TILED_ENTRIES, "product", "a thread's tile of C in registers, rows x columns"},
-    {"block", KNOB_CHOICE, "128,256", "product", "threads in a block"},
-    {"depth", KNOB_CHOICE, "8,16", "product", "terms in a tile of shared memory"},
-    {"band", KNOB_NUMBER, "1,8,16", "product", "height of the band of tiles in flight"},
-    {0},
-};
-
-static void plan_tiled(Plan *plan) {
-    Tiling usual = mm_usual_tiling(plan), *tiling = PLAN_DETAIL(Tiling, plan);
-    tiling->entries = plan_choice(plan, "entries", usual.entries);
-    tiling->threads = 128 << plan_choice(plan, "block", usual.threads == 256);
-    tiling->depth = 8 << plan_choice(plan, "depth", usual.depth == 16);
-    tiling->band = (int)min64(plan_number(plan, "band", usual.band), 1 << 20);
-    mm_plan_tiled(plan, *tiling);
-}
-
-const Variant mm_tiled_cuda = {
-    "tiled",        BACKEND_CUDA, "tiles in shared memory and registers, on the fp32 or fp64 pipe",
-    tiled_knobs,    plan_tiled,   run_tiled,
-    mm_plain_method};
 
 #endif

@@ -13,6 +13,7 @@ enum { FORM_WGMMA, FORM_MMA };
 enum { CORRECTIONS_AUTO, CORRECTIONS_FP16 };
 
 static const int wgmma_columns[] = {64, 128, 192, 208};
+enum { SLICED_COLUMNS = 1 }; /* its index of SLICED_TILE_COLUMNS */
 
 typedef struct {
     int64_t slots, scales;
@@ -21,8 +22,9 @@ typedef struct {
 typedef struct {
     Split split; /* without its pointers */
     SideOffsets a, b;
-    int64_t findings;
+    int64_t findings, tallies;
     Tiling fallback;
+    Slices slices;
 } SplitPlan;
 
 /* Brief groups multiply faster, so a product long enough to have them depends more on its loads. */
@@ -36,18 +38,34 @@ static int best_cluster(Product product) {
     return down % 2 == 0 || down > (is_long(product) ? 4 : 16) ? 2 : 1;
 }
 
-/* The time of a wgmma product, in units of one column of one tile. Narrow tiles load more for each. */
-static double wgmma_cost(const Plan *plan, Product product, int columns) {
-    int64_t down = round_up(divide_up(product.m, TILE_ROWS), best_cluster(product));
-    int64_t waves = divide_up(down * divide_up(product.n, columns), plan->device->units);
-    return (double)waves * (columns + (is_long(product) ? 56 : 24));
+/* How a wgmma product is cut, and its seconds on an H100. */
+typedef struct {
+    int columns; /* an index into wgmma_columns */
+    int slices;
+    double seconds;
+} Cut;
+
+/* Narrow tiles load more for each column. Slices are written, and read again to be added. */
+static Cut cut_of(const Plan *plan, Product product, int columns, int slices) {
+    int64_t down = round_up(divide_up(product.m, TILE_ROWS), best_cluster(product)),
+            width = wgmma_columns[columns];
+    int64_t waves = divide_up(down * divide_up(product.n, width) * slices, plan->device->units);
+    double seconds = (double)(waves * (width + (is_long(product) ? 56 : 24)) * product.k) / slices * 0.125e-9;
+    if (slices > 1)
+        seconds += 3e-6 * (double)waves + 2e-6 + (double)(product.m * product.n) * slices * 3e-12;
+    return (Cut){columns, slices, seconds};
 }
 
-static int best_columns(const Plan *plan, Product product) {
-    int best = 0;
-    for (int i = 1; i < COUNT_OF(wgmma_columns); i++)
-        if (wgmma_cost(plan, product, wgmma_columns[i]) < wgmma_cost(plan, product, wgmma_columns[best]))
-            best = i;
+/* The best of those that the user's knobs allow. */
+static Cut best_cut(const Plan *plan, Product product) {
+    Cut best = cut_of(plan, product, 0, 1);
+    for (int columns = 1; columns < COUNT_OF(wgmma_columns); columns++) {
+        bool may_slice = columns == SLICED_COLUMNS && !plan_is_given(plan, "columns");
+        for (int slices = 1; slices <= (may_slice ? plan->device->units : 1); slices++) {
+            Cut cut = cut_of(plan, product, columns, slices);
+            best = cut.seconds < best.seconds ? cut : best;
+        }
+    }
     return best;
 }
 
@@ -62,9 +80,8 @@ bool mm_split_pays(const Plan *plan) {
     Product product = mm_shape(plan->job);
     if (!can_split(product) || product.k < 256)
         return false;
-    double terms = (double)product.k, entries = (double)(product.m + product.n) * terms;
-    double columns = wgmma_cost(plan, product, wgmma_columns[best_columns(plan, product)]);
-    double split = 12e-6 + fmax(entries * 4.5e-12, terms * 4e-9) + columns * terms * 0.125e-9;
+    double entries = (double)(product.m + product.n) * (double)product.k;
+    double split = 12e-6 + entries * 4.5e-12 + best_cut(plan, product).seconds;
     return split < 10e-6 + mm_flops(product) / 45e12;
 }
 
@@ -78,7 +95,12 @@ static Launch plan_wgmma(Plan *plan, Product product, Split *split) {
     if (plan->device->architecture != 90)
         error_set(plan->error, EXIT_CANNOT_RUN,
                   "form=wgmma needs a Hopper GPU and a build with CUDA_ARCH=90");
-    split->b.tile_lines = wgmma_columns[plan_choice(plan, "columns", best_columns(plan, product))];
+    Cut cut = best_cut(plan, product);
+    split->slices = mm_choose_slices(plan, cut.slices);
+    split->b.tile_lines =
+        wgmma_columns[plan_choice(plan, "columns", split->slices > 1 ? SLICED_COLUMNS : cut.columns)];
+    if (split->slices > 1 && split->b.tile_lines != SLICED_TILE_COLUMNS)
+        error_set(plan->error, EXIT_USAGE, "slices go with columns=%d only", SLICED_TILE_COLUMNS);
     split->may_be_brief = plan_choice(plan, "corrections", CORRECTIONS_AUTO) == CORRECTIONS_AUTO;
     int cluster = 1 + plan_choice(plan, "cluster", best_cluster(product) - 1);
     return mm_wgmma_launch(*split, cluster,
@@ -94,7 +116,7 @@ void mm_plan_split(Plan *plan) {
                   MOST_LINES);
         return;
     }
-    Split split = {0};
+    Split split = {.slices = 1};
     bool hopper = plan->device->architecture == 90;
     split.a = (Side){NULL, NULL, NULL, (int)product.m, TILE_ROWS};
     split.b = (Side){NULL, NULL, NULL, (int)product.n, MMA_TILE_COLUMNS};
@@ -106,14 +128,19 @@ void mm_plan_split(Plan *plan) {
     Launch pack = mm_pack_launch(split);
     pack.overlap = multiply.overlap = plan->device->architecture >= 90;
 
-    plan_launch(plan, mm_survey_launch(split));
+    Launch survey = mm_survey_launch(split, plan->device->units);
+    plan_launch(plan, survey);
     plan_launch(plan, pack);
     plan_launch(plan, multiply);
     detail->fallback = mm_usual_tiling(plan);
+    detail->fallback.slices = split.slices;
     plan->launches[mm_plan_tiled(plan, detail->fallback)].overlap = pack.overlap;
+    detail->slices = mm_plan_slices(plan, split.slices);
     detail->a = plan_side(plan, split.a, split.groups, TILE_ROWS * max64(multiply.cluster, 1));
     detail->b = plan_side(plan, split.b, split.groups, split.b.tile_lines);
     detail->findings = plan_scratch(plan, sizeof(Findings));
+    detail->tallies =
+        plan_scratch(plan, survey.grid.y > 1 ? volume(survey.grid) * SURVEY_LINES * TALLY_BYTES : 0);
     detail->split = split;
     plan->graph = true;
     /* The least that any recipe does, in fp16 products or their equal. */
@@ -132,7 +159,8 @@ void mm_run_split(Run *run) {
     Split split = detail->split;
     place_side(&split.a, run->buffers[BUFFER_A], run->scratch, detail->a);
     place_side(&split.b, run->buffers[BUFFER_B], run->scratch, detail->b);
-    split.c = (float *)run->buffers[BUFFER_C];
+    split.c = mm_slices_target(run, detail->slices);
+    split.tallies = run->scratch + detail->tallies;
     split.findings = (Findings *)(run->scratch + detail->findings);
 
     run_phase(run, "survey");
@@ -142,7 +170,8 @@ void mm_run_split(Run *run) {
     run_launch(run, PACK, &split);
     run_phase(run, "product");
     run_launch(run, PRODUCT, &split);
-    mm_run_tiled(run, FALLBACK, detail->fallback, &split.findings->recipe.holds);
+    mm_run_tiled(run, FALLBACK, detail->fallback, split.c, &split.findings->recipe.holds);
+    mm_add_slices(run, detail->slices);
 }
 
 const char *mm_split_method(Run *run) {

@@ -51,29 +51,36 @@ typedef struct {
     float faintness; /* 1 over the mean square */
 } Worst;
 
+/* A block of the survey takes so many lines. If that makes few blocks, they also divide K, and leave a tally
+ * for each line and slice. */
+enum { SURVEY_LINES = 32, FEW_SURVEY_BLOCKS = 128, TALLY_BYTES = 24 };
+
 /* Zeroed before the survey. */
 typedef struct {
     Worst a, b;
     unsigned blocks_done; /* of the survey */
     unsigned tiles_done;  /* of the product, or nearly */
     Recipe recipe;
+    unsigned slices_done[FEW_SURVEY_BLOCKS];
 } Findings;
 
 typedef struct {
     Side a, b;
     float *c;
     Findings *findings;
+    void *tallies;
     int k, groups;
+    int slices; /* of the product, whose matrices follow each other from `c` on */
     int band;
     bool may_be_brief;
 } Split;
 
 /* Each gives its launch, but for the overlap with the one before. */
-Launch mm_survey_launch(Split split);
+Launch mm_survey_launch(Split split, int units);
 Launch mm_pack_launch(Split split);
 Launch mm_mma_launch(Split split);
 Launch mm_wgmma_launch(Split split, int cluster, int units);
 
-enum { MMA_TILE_COLUMNS = 128 };
+enum { MMA_TILE_COLUMNS = 128, SLICED_TILE_COLUMNS = 128 };
 
 END_C

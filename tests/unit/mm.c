@@ -126,6 +126,32 @@ TEST(mm_hopper_split_is_right_in_every_shape) {
     }
 }
 
+/* Some slices are empty. The long products mix brief and full groups, and their survey is in slices too. */
+TEST(mm_gpu_slices_may_be_anything) {
+    if (skip_without_gpu())
+        return;
+    for (int trial = 0; trial < 16; trial++)
+        EXPECT_VERIFIED(
+            "mm --variant tiled --size %ldx%ldx%ld --precision fp%d --set entries=%s --set slices=%ld",
+            random_between(1, 200), random_between(1, 50) * (trial / 4 % 2 ? 4 : 1),
+            random_between(1, 300) * (trial / 4 % 2 ? 4 : 1), 32 << trial % 2, trial / 2 % 2 ? "4x4" : "8x8",
+            random_between(2, 70));
+    EXPECT_REFUSED(EXIT_USAGE, "1024 at most", "mm --variant tiled --set slices=1025");
+    if (run_job("mm --set form=wgmma").error.code == EXIT_CANNOT_RUN)
+        return;
+    for (int trial = 0; trial < 12; trial++) {
+        json_t *record = EXPECT_VERIFIED("mm --size %ldx%ldx%ld --set cluster=%d --set slices=%ld",
+                                         random_between(64, 500), random_between(64, 500),
+                                         trial % 3 ? random_between(4000, 9000) : random_between(256, 900),
+                                         1 + trial % 2, random_between(2, 40));
+        EXPECT(method_has(record, "split on tensor") && result_of(record, "error_rms") < 0.41,
+               "trial %d: error %g", trial, result_of(record, "error_rms"));
+    }
+    EXPECT(method_has(EXPECT_VERIFIED("mm --size 130x70x150 --set slices=3"), "plain fp32"),
+           "too few terms to split");
+    EXPECT_REFUSED(EXIT_USAGE, "columns=128 only", "mm --set slices=2 --set columns=64");
+}
+
 /* More terms than one run of integer sums may take. */
 TEST(mm_split_takes_very_long_products) {
     if (!skip_without_gpu())
