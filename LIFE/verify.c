@@ -55,7 +55,7 @@ static void choose_windows(Run *run, Expected *expected) {
     Window whole = {0, 0, job->size[0], job->size[1]};
     double words = life_plain_words(job, whole);
     bool quick = cells <= most_cells && words <= quick_words[run->device->backend];
-    if (quick || words <= WINDOWS * life_plain_words(job, window_around(job, 0))) {
+    if (quick || words <= 2 * WINDOWS * life_plain_words(job, window_around(job, 0))) {
         expected->count = 1;
         expected->windows[0] = whole;
         return;

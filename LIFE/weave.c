@@ -1,5 +1,6 @@
 /* Between the packed and the woven layout. A task is a square of 32 x 32 bits, which is transposed: its
- * packed side has a word from each of a line's 32 stretches. */
+ * packed side has a word from each of a line's 32 stretches. A CPU takes neighbouring squares in the lanes of
+ * its vectors. */
 #include "course.h"
 
 typedef struct {
@@ -9,25 +10,26 @@ typedef struct {
     int64_t start; /* the cell that a line begins with, so that the passes leave it beginning with cell 0 */
 } Loom;
 
-#ifdef __CUDA_ARCH__
-#define UNROLLED _Pragma("unroll")
-#else
-#define UNROLLED
-#endif
+typedef uint32_t Words VECTOR;
+typedef Words UnalignedWords __attribute__((aligned(4), may_alias));
 
-/* One of five like rounds. It swaps blocks of `side` bits between the two halves of the words and then
- * interleaves the halves, which brings the next bit of a word's index to the top. */
-PORTABLE void swap_blocks(uint32_t square[32], int side, uint32_t low_bits) {
-    uint32_t next[32];
-    UNROLLED VECTORISED for (int i = 0; i < 16; i++) {
-        uint32_t change = (square[i] >> side ^ square[i + 16]) & low_bits;
-        next[2 * i] = square[i] ^ change << side;
-        next[2 * i + 1] = square[i + 16] ^ change;
+enum { LANES = sizeof(Words) / 4 };
+
+#define FOR_LANES(lane, squares) for (int lane = 0; (lane) < LANES && (lane) < (squares).count; (lane)++)
+#define FOR_WORDS(i) UNROLLED for (int i = 0; (i) < 32; (i)++)
+
+/* Swaps blocks of `side` bits between the words that are `side` apart. */
+PORTABLE void swap_blocks(Words square[32], int side, uint32_t low_bits) {
+    FOR_WORDS(i) {
+        if (i & side)
+            continue;
+        Words change = (square[i] >> side ^ square[i + side]) & low_bits;
+        square[i] ^= change << side;
+        square[i + side] ^= change;
     }
-    UNROLLED VECTORISED for (int i = 0; i < 32; i++) square[i] = next[i];
 }
 
-PORTABLE void transpose(uint32_t square[32]) {
+PORTABLE void transpose(Words square[32]) {
     swap_blocks(square, 16, 0x0000ffff);
     swap_blocks(square, 8, 0x00ff00ff);
     swap_blocks(square, 4, 0x0f0f0f0f);
@@ -39,10 +41,26 @@ PORTABLE uint32_t *packed_row(const Grid *grid, int64_t row) {
     return (uint32_t *)(grid->words + row * words_across(grid->width));
 }
 
-/* Up to 32 cells from `column` on. The caller drops those beyond the row's end. */
-PORTABLE uint32_t cells_from(const uint32_t *row, int64_t column) {
+/* 32 cells a lane from `column` on. The caller mends those beyond the row's end. */
+PORTABLE Words cells_from(const uint32_t *row, int64_t column) {
     const uint32_t *word = row + (column >> 5);
-    return (uint32_t)(((uint64_t)word[1] << 32 | word[0]) >> (column & 31));
+    int shift = (int)(column & 31);
+#ifdef __CUDA_ARCH__
+    return __funnelshift_r(word[0], word[1], shift);
+#else
+    return *(const UnalignedWords *)word >> shift | *(const UnalignedWords *)(word + 1) << 1 << (31 - shift);
+#endif
+}
+
+/* Past the end of a ring of `length` comes its start, as many times as it fits. */
+PORTABLE uint32_t mended(uint32_t cells, const uint32_t *row, int64_t column, int64_t length) {
+    if (LANES > 1 && column >= length) {
+        Words again = cells_from(row, column %= length);
+        cells = LANE(again, 0);
+    }
+    for (int64_t filled = length - column; filled < 32; filled += length)
+        cells = (cells & ((1U << filled) - 1)) | row[0] << filled;
+    return cells;
 }
 
 PORTABLE int64_t step_around(int64_t position, int64_t step, int64_t length) {
@@ -52,90 +70,111 @@ PORTABLE int64_t step_around(int64_t position, int64_t step, int64_t length) {
 /* Four words from a multiple of four on lie together in either woven form. */
 typedef struct __attribute__((aligned(16))) {
     uint32_t words[4];
-} FourWords;
+} Four;
 
-PORTABLE void copy_four(uint32_t *to, const uint32_t *from) {
-    *(FourWords *)to = *(const FourWords *)from;
+PORTABLE Four *woven_four(const Loom *loom, Stretch squares, int lane, int i) {
+    const Course *course = &loom->course;
+    return (Four *)(loom->lines + squares.row * course->words +
+                    word_position(course, 32 * (squares.column + lane) + i));
 }
 
-#define SQUARE(name) uint32_t name[32] __attribute__((aligned(16)))
+PORTABLE void put_lanes(uint32_t *to, Words words, Stretch squares) {
+    if (squares.count == LANES)
+        *(UnalignedWords *)to = words;
+    else
+        FOR_LANES(lane, squares) to[lane] = LANE(words, lane);
+}
 
 SPAN_KERNEL(life_weave_rows, Loom) {
-    const Course *course = &args->course;
-    int64_t squares = course->words / 32, step = course->words % course->length;
-    FOR_SPAN(task, span) {
-        int64_t row = task / squares, first = task % squares * 32;
-        int64_t start = (args->start + first) % course->length, column = start;
-        const uint32_t *packed = packed_row(&args->grid, row);
-        SQUARE(square);
-        UNROLLED for (int i = 0; i < 32; i++) {
+    int64_t length = args->course.length, step = args->course.words % length;
+    FOR_STRETCHES(squares, span, args->course.words / 32, LANES) {
+        int64_t start = (args->start + 32 * squares.column) % length, column = start;
+        const uint32_t *packed = packed_row(&args->grid, squares.row);
+        Words square[32];
+        FOR_WORDS(i) {
             square[i] = cells_from(packed, column);
-            column = step_around(column, step, course->length);
+            column = step_around(column, step, length);
         }
         /* In a loop of its own, so that the loads above wait for no branch. */
         column = start;
-        UNROLLED for (int i = 0; i < 32; i++) {
-            for (int64_t filled = course->length - column; filled < 32; filled += course->length)
-                square[i] = (square[i] & ((1U << filled) - 1)) | packed[0] << filled;
-            column = step_around(column, step, course->length);
+        FOR_WORDS(i) {
+            if (column + 32 * squares.count > length)
+                FOR_LANES(lane, squares)
+            LANE(square[i], lane) = mended(LANE(square[i], lane), packed, column + 32 * lane, length);
+            column = step_around(column, step, length);
         }
         transpose(square);
-        UNROLLED for (int i = 0; i < 32; i += 4)
-            copy_four(args->lines + row * course->words + word_position(course, first + i), square + i);
+        FOR_LANES(lane, squares) UNROLLED for (int i = 0; i < 32; i += 4) {
+            Four four = {{LANE(square[i], lane), LANE(square[i + 1], lane), LANE(square[i + 2], lane),
+                          LANE(square[i + 3], lane)}};
+            *woven_four(args, squares, lane, i) = four;
+        }
     }
 }
 
 SPAN_KERNEL(life_unweave_rows, Loom) {
-    const Course *course = &args->course;
-    int64_t squares = course->words / 32, whole_words = course->length / 32;
-    FOR_SPAN(task, span) {
-        int64_t row = task / squares, word = task % squares;
-        SQUARE(square);
-        UNROLLED for (int i = 0; i < 32; i += 4)
-            copy_four(square + i, args->lines + row * course->words + word_position(course, 32 * word + i));
+    int64_t length = args->course.length, across = args->course.words / 32, whole_words = length / 32;
+    FOR_STRETCHES(squares, span, across, LANES) {
+        Words square[32] = {0};
+        FOR_LANES(lane, squares) UNROLLED for (int i = 0; i < 32; i += 4) {
+            Four four = *woven_four(args, squares, lane, i);
+            UNROLLED for (int j = 0; j < 4; j++) LANE(square[i + j], lane) = four.words[j];
+        }
         transpose(square);
-        uint32_t *packed = packed_row(&args->grid, row);
-        UNROLLED for (int i = 0; i < 32; i++, word += squares) {
-            if (word < whole_words)
-                packed[word] = square[i];
-            else if (word < 2 * words_across(course->length))
-                packed[word] = word > whole_words ? 0 : square[i] & ((1U << (course->length & 31)) - 1);
+        uint32_t *packed = packed_row(&args->grid, squares.row);
+        FOR_WORDS(i) {
+            int64_t first = squares.column + i * across;
+            if (first + squares.count <= whole_words) {
+                put_lanes(packed + first, square[i], squares);
+                continue;
+            }
+            FOR_LANES(lane, squares) {
+                int64_t word = first + lane;
+                if (word < 2 * words_across(length))
+                    packed[word] = LANE(square[i], lane) & (word < whole_words   ? ~0U
+                                                            : word > whole_words ? 0
+                                                                                 : (1U << (length & 31)) - 1);
+            }
         }
     }
 }
 
+/* A row of tasks is 32 columns of the grid. Only a GPU has the split form, and there one lane. */
 SPAN_KERNEL(life_weave_columns, Loom) {
     const Course *course = &args->course;
     int64_t step = course->words % course->length;
-    FOR_SPAN(task, span) {
-        int64_t word = task % course->words, across = task / course->words;
-        int64_t row = (args->start + word) % course->length;
-        SQUARE(square);
-        UNROLLED for (int i = 0; i < 32; i++) {
-            square[i] = packed_row(&args->grid, row)[across];
-            row = step_around(row, step, course->length);
+    FOR_STRETCHES(squares, span, course->words, LANES) {
+        Words square[32] = {0};
+        FOR_LANES(lane, squares) {
+            int64_t row = (args->start + squares.column + lane) % course->length;
+            FOR_WORDS(i) {
+                LANE(square[i], lane) = packed_row(&args->grid, row)[squares.row];
+                row = step_around(row, step, course->length);
+            }
         }
         transpose(square);
-        uint32_t *woven = args->lines + word_position(course, word);
-        UNROLLED for (int i = 0; i < 32; i++) {
-            if (32 * across + i < course->lines)
-                woven[(32 * across + i) * course->words] = square[i];
+        uint32_t *woven = args->lines + word_position(course, squares.column);
+        FOR_WORDS(i) {
+            if (32 * squares.row + i < course->lines)
+                put_lanes(woven + (32 * squares.row + i) * course->words, square[i], squares);
         }
     }
 }
 
 SPAN_KERNEL(life_unweave_columns, Loom) {
     const Course *course = &args->course;
-    FOR_SPAN(task, span) {
-        int64_t word = task % course->words, across = task / course->words;
-        const uint32_t *woven = args->lines + word_position(course, word);
-        SQUARE(square);
-        UNROLLED for (int i = 0; i < 32; i++) square[i] =
-            32 * across + i < course->lines ? woven[(32 * across + i) * course->words] : 0;
+    FOR_STRETCHES(squares, span, course->words, LANES) {
+        const uint32_t *woven = args->lines + word_position(course, squares.column);
+        Words square[32] = {0};
+        FOR_WORDS(i) {
+            if (32 * squares.row + i < course->lines)
+                square[i] = *(const UnalignedWords *)(woven + (32 * squares.row + i) * course->words);
+        }
         transpose(square);
-        UNROLLED for (int i = 0; i < 32; i++) {
-            if (word + i * course->words < course->length)
-                packed_row(&args->grid, word + i * course->words)[across] = square[i];
+        FOR_WORDS(i) FOR_LANES(lane, squares) {
+            int64_t row = squares.column + lane + i * course->words;
+            if (row < course->length)
+                packed_row(&args->grid, row)[squares.row] = LANE(square[i], lane);
         }
     }
 }

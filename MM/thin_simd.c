@@ -7,8 +7,8 @@
 /* ---- Narrow: the vectors run along K, against a transposed copy of some terms of B ---- */
 
 #define FOR_DOTS(row, column)                                                                                \
-    _Pragma("GCC unroll 4") for (int row = 0; (row) < DOT_ROWS; (row)++)                                     \
-        _Pragma("GCC unroll 4") for (int column = 0; (column) < DOT_COLUMNS; (column)++)
+    UNROLLED for (int row = 0; (row) < DOT_ROWS; (row)++)                                                    \
+        UNROLLED for (int column = 0; (column) < DOT_COLUMNS; (column)++)
 
 /* Some dot products over the packed terms. Rows and columns beyond the block repeat its last, and are not
  * stored. */
@@ -90,7 +90,7 @@ enum { ROWS_OF_B = 8 };
         int64_t n = product->n;                                                                              \
         VECTORISED for (int64_t j = 0; j < columns.extent; j++) {                                            \
             Real sum = a[0] * b[j];                                                                          \
-            _Pragma("GCC unroll 8") for (int k = 1; k < count; k++) sum += a[k] * b[k * n + j];              \
+            UNROLLED for (int k = 1; k < count; k++) sum += a[k] * b[k * n + j];                             \
             c[j] += sum;                                                                                     \
         }                                                                                                    \
     }

@@ -24,8 +24,8 @@ typedef struct {
 } Tile;
 
 #define FOR_TILE(row, vector)                                                                                \
-    _Pragma("GCC unroll 16") for (int row = 0; (row) < HEIGHT; (row)++)                                      \
-        _Pragma("GCC unroll 4") for (int vector = 0; (vector) < VECTORS; (vector)++)
+    UNROLLED for (int row = 0; (row) < HEIGHT; (row)++)                                                      \
+        UNROLLED for (int vector = 0; (vector) < VECTORS; (vector)++)
 
 /* Unrolled, GCC spills sums; the loop's own instructions fit beside the multiplications. */
 #define ROLLED _Pragma("GCC unroll 1")

@@ -24,7 +24,7 @@ PORTABLE int64_t advance(const uint8_t *pattern, const int32_t *borders, int64_t
  * from `stop` on if there is none. */
 #ifdef VECTOR_BYTES
 
-typedef int8_t Vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+typedef int8_t Vector VECTOR __attribute__((aligned(1), may_alias));
 
 PORTABLE int64_t next_head(Pass pass, int64_t head, int64_t first, int64_t stop) {
     for (; first < stop; first += VECTOR_BYTES) {

@@ -7,19 +7,12 @@
 #include "problem.h"
 
 /* The formulas take a point a lane: one on a GPU, and a vector of neighbours on a CPU. */
-#ifdef VECTOR_BYTES
-typedef double Real __attribute__((vector_size(VECTOR_BYTES)));
-#define LANE(real, lane) (real)[lane]
-#else
-typedef double Real;
-#define LANE(real, lane) (&(real))[lane]
-#endif
-
+typedef double Real VECTOR;
 typedef Real UnalignedReal __attribute__((aligned(sizeof(double)), may_alias));
 
 enum { LANES = sizeof(Real) / sizeof(double) };
 
-#define FOR_LANES(lane) SP_UNROLL for (int lane = 0; (lane) < LANES; (lane)++)
+#define FOR_LANES(lane) UNROLLED for (int lane = 0; (lane) < LANES; (lane)++)
 
 /* A field in a back end's memory, with what it takes to find a point in it. */
 typedef struct {
@@ -209,7 +202,7 @@ PORTABLE Real dissipation_entries(const Grid *grid, int d, Points points, int of
 PORTABLE void add_operator(const Grid *grid, const Field *state, Points points, Real sum[SP_COMPONENTS]) {
     FOR_AXES(d) {
         double cells = grid->cells[d];
-        SP_UNROLL for (int offset = -2; offset <= 2; offset++) {
+        UNROLLED for (int offset = -2; offset <= 2; offset++) {
             Real u[SP_COMPONENTS], entry = dissipation_entries(grid, d, points, offset);
             fetch(state, shifted(grid, points, d, offset), u);
             if (offset * offset <= 1)

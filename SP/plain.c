@@ -72,7 +72,7 @@ PORTABLE void matrix_row(const Step *step, int d, int64_t i, Speeds before, Spee
                          int wave, Real row[5]) {
     const Grid *grid = &step->whole.grid;
     double cells = grid->cells[d], dt = step->dt;
-    SP_UNROLL for (int offset = -2; offset <= 2; offset++) {
+    UNROLLED for (int offset = -2; offset <= 2; offset++) {
         row[2 + offset] = in_every_lane(dt * 0.25 * dissipation_entry(grid, d, i, offset));
     }
     row[1] += dt * cells * (-speed_of(before, wave) / 2 - before.k * cells);

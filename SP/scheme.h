@@ -6,17 +6,9 @@
 enum { SP_COMPONENTS = 5, SP_WAVES = 3 };
 enum { SP_HALO = 2 }; /* how far L reaches */
 
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#define SP_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define SP_UNROLL
-#else
-#define SP_UNROLL _Pragma("GCC unroll 16")
-#endif
-
-#define FOR_COMPONENTS(m) SP_UNROLL for (int m = 0; (m) < SP_COMPONENTS; (m)++)
-#define FOR_AXES(axis) SP_UNROLL for (int axis = 0; (axis) < 3; (axis)++)
-#define FOR_WAVES(wave) SP_UNROLL for (int wave = 0; (wave) < SP_WAVES; (wave)++)
+#define FOR_COMPONENTS(m) UNROLLED for (int m = 0; (m) < SP_COMPONENTS; (m)++)
+#define FOR_AXES(axis) UNROLLED for (int axis = 0; (axis) < 3; (axis)++)
+#define FOR_WAVES(wave) UNROLLED for (int wave = 0; (wave) < SP_WAVES; (wave)++)
 
 /* The matrix that a component goes with: wave 0 moves at v, wave 1 at v + c and wave 2 at v - c. */
 PORTABLE int sp_wave_of(int component) {

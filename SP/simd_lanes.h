@@ -71,14 +71,14 @@ PORTABLE void trade_runs(Vector *a, Vector *b, int run) {
 /* Transposes a square of LANES vectors. Steps are in vectors. */
 PORTABLE void transpose(Vector *to, int64_t to_step, const Vector *from, int64_t from_step) {
     Vector square[LANES];
-    SP_UNROLL for (int row = 0; row < LANES; row++) square[row] = from[row * from_step];
-    SP_UNROLL for (int level = 0; level < 3; level++) {
-        SP_UNROLL for (int row = 0, run = 1 << level; row < LANES; row++) {
+    UNROLLED for (int row = 0; row < LANES; row++) square[row] = from[row * from_step];
+    UNROLLED for (int level = 0; level < 3; level++) {
+        UNROLLED for (int row = 0, run = 1 << level; row < LANES; row++) {
             if (run < LANES && !(row & run))
                 trade_runs(&square[row], &square[row | run], run);
         }
     }
-    SP_UNROLL for (int row = 0; row < LANES; row++) to[row * to_step] = square[row];
+    UNROLLED for (int row = 0; row < LANES; row++) to[row * to_step] = square[row];
 }
 
 PORTABLE Mask first_lanes(int64_t count) {

@@ -59,6 +59,15 @@ PORTABLE Stretch stretch_after(Stretch last, Span span, int64_t width, int64_t m
              stretch_at(span, (span).first, (span).first / (width), (span).first % (width), width, most);    \
          (stretch).task < (span).stop; (stretch) = stretch_after(stretch, span, width, most))
 
+/* `typedef double Real VECTOR` is a vector in a CPU's span kernel, and elsewhere one number, its lane 0. */
+#ifdef VECTOR_BYTES
+#define VECTOR __attribute__((vector_size(VECTOR_BYTES)))
+#define LANE(vector, lane) (vector)[lane]
+#else
+#define VECTOR
+#define LANE(vector, lane) (&(vector))[lane]
+#endif
+
 /* Stands before a loop whose turns do not depend on each other. */
 #ifdef __CUDACC__
 #define VECTORISED

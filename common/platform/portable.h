@@ -15,6 +15,15 @@
 #define PORTABLE static inline __attribute__((always_inline))
 #endif
 
+/* Stands before a loop of a fixed few turns. */
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define UNROLLED _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 32")
+#endif
+
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
