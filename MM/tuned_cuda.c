@@ -24,10 +24,12 @@ static int path_of(const Plan *plan) {
     return (int)plan->used.values[0].x;
 }
 
-/* Small fp32 products are as fast without cuBLAS, which takes long to load. */
+/* Small and shallow fp32 products are as fast without cuBLAS, which takes long to load. */
 static bool tiled_suffices(const Plan *plan) {
     Product product = mm_shape(plan->job);
-    return !product.fp64 && product.k <= 160 && max64(product.m, product.n) <= 512;
+    bool small = max64(max64(product.m, product.n), product.k) <= 384;
+    return !product.fp64 && (small || (product.k <= 256 && (max64(product.m, product.n) <= 512 ||
+                                                            min64(product.m, product.n) >= 128)));
 }
 
 static int usual_path(const Plan *plan) {

@@ -16,20 +16,14 @@ DEVICE void barrier_arrive(unsigned barrier) {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
-/* A thread that waits in vain ends the kernel with a store to address 0. A trap would do, but ptxas then
- * holds both roles of a warp to the same number of registers. */
+/* For the end of the phase of that parity. */
 DEVICE void barrier_wait(unsigned barrier, unsigned parity) {
-    asm volatile("{ .reg .pred done; .reg .u32 tries;"
-                 "  mov.u32 tries, 1 << 24;"
-                 "AGAIN: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
-                 "  @done bra DONE;"
-                 "  sub.u32 tries, tries, 1;"
-                 "  setp.eq.u32 done, tries, 0;"
-                 "  @done st.volatile.global.u32 [%2], tries;"
-                 "  bra AGAIN;"
-                 "DONE: }" ::"r"(barrier),
-                 "r"(parity), "l"(0ull)
-                 : "memory");
+    for (int done = 0; !done;)
+        asm volatile(
+            "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+            : "=r"(done)
+            : "r"(barrier), "r"(parity)
+            : "memory");
 }
 
 DEVICE void barrier_arrive_expecting(unsigned barrier, int bytes) {
