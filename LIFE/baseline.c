@@ -78,11 +78,8 @@ static void run_baseline(Run *run) {
     run_span(run, &life_pack, &boards, words_in(&boards.packed));
 }
 
-#define SUMMARY "a byte a cell, a launch a generation, under the stride mapping"
-
-const Variant life_baseline_cpu = {"baseline",    BACKEND_CPU,  SUMMARY, knobs,
-                                   plan_baseline, run_baseline, NULL};
-const Variant life_baseline_cuda = {"baseline",    BACKEND_CUDA, SUMMARY, knobs,
-                                    plan_baseline, run_baseline, NULL};
+ON_BOTH_BACKENDS(life_baseline, .name = "baseline",
+                 .summary = "a byte a cell, a launch a generation, under the stride mapping", .knobs = knobs,
+                 .plan = plan_baseline, .run = run_baseline);
 
 #endif

@@ -24,8 +24,6 @@ static bool read_pattern(Pattern *pattern) {
         const char *text = skip_blanks(lines->line);
         if (starts_with(text, "#Life 1.0") || starts_with(text, "[M2]") || starts_with(text, "#MCell"))
             return lines_refuse(lines, "the format %.10s is not read; save the pattern as RLE", text);
-        if (strchr(text, '\r'))
-            return lines_refuse(lines, "lines end in a carriage return alone; save the file with LF or CRLF");
         if (strncmp(text, "#r", 2) == 0 && !read_rule(pattern, text + 2))
             return false;
         has_plaintext_comment |= *text == '!';

@@ -1,6 +1,7 @@
 /* A user's pattern while it is being read. */
 #pragma once
 
+#include "harness/lines.h"
 #include "harness/text.h"
 #include "problem.h"
 

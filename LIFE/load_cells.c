@@ -16,8 +16,8 @@ static bool read_row(Pattern *pattern, int64_t row, const char *text) {
         column += live;
     }
     if (*skip_blanks(text + column))
-        return lines_refuse(&pattern->lines, "%s in column %lld is not a cell; a .cells row has . and O",
-                            character_text(text[column]).text, (long long)column + 1);
+        return lines_refuse(&pattern->lines, "%s in column %ld is not a cell; a .cells row has . and O",
+                            character_text(text[column]).text, column + 1);
     return column == 0 || pattern_reach(pattern, column, row + 1);
 }
 
@@ -37,7 +37,7 @@ bool read_cells(Pattern *pattern) {
     } while (lines_next(lines));
     if (uneven_line && !has_dots)
         return fail(lines->error, EXIT_USAGE,
-                    "%s:%lld: blanks may be indentation or dead cells; write a dead cell as a dot",
-                    lines->path, (long long)uneven_line);
+                    "%s:%ld: blanks may be indentation or dead cells; write a dead cell as a dot",
+                    lines->path, uneven_line);
     return !failed(lines->error);
 }

@@ -18,9 +18,9 @@ static bool overflows_torus(const Pattern *pattern) {
 bool pattern_fits(const Pattern *pattern) {
     return !overflows_torus(pattern) ||
            fail(pattern->lines.error, EXIT_USAGE,
-                "%s: the pattern is %lld x %lld, larger than the %lld x %lld grid; give a larger --size",
-                pattern->lines.path, (long long)pattern->size[0], (long long)pattern->size[1],
-                (long long)pattern->torus[0], (long long)pattern->torus[1]);
+                "%s: the pattern is %ld x %ld, larger than the %ld x %ld grid; give a larger --size",
+                pattern->lines.path, pattern->size[0], pattern->size[1], pattern->torus[0],
+                pattern->torus[1]);
 }
 
 bool pattern_reach(Pattern *pattern, int64_t width, int64_t height) {
@@ -32,9 +32,8 @@ bool pattern_reach(Pattern *pattern, int64_t width, int64_t height) {
     double bytes = GRIDS_IN_A_RUN * 8 * (double)words_across(columns) * (double)rows;
     return bytes <= (double)pattern->memory_bytes ||
            fail(pattern->lines.error, EXIT_CANNOT_RUN,
-                "%s:%lld: a torus of %lld x %lld is too large: it needs %.0f bytes, and %lld are free",
-                pattern->lines.path, (long long)pattern->lines.number, (long long)columns, (long long)rows,
-                bytes, (long long)pattern->memory_bytes);
+                "%s:%ld: a torus of %ld x %ld is too large: it needs %.0f bytes, and %ld are free",
+                pattern->lines.path, pattern->lines.number, columns, rows, bytes, pattern->memory_bytes);
 }
 
 /* Room doubles, up to a torus that is known, so that the copying stays in proportion to the pattern. */

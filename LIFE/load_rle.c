@@ -102,7 +102,6 @@ bool read_rle(Pattern *pattern) {
             return false;
     }
     if (!cursor.ended && cursor.count != NO_COUNT)
-        return lines_refuse(lines, "the file ends inside a run, after the count %lld",
-                            (long long)cursor.count);
+        return lines_refuse(lines, "the file ends inside a run, after the count %ld", cursor.count);
     return !failed(lines->error);
 }

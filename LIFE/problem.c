@@ -33,8 +33,8 @@ static Demand demand(const Job *job) {
 static void buffers(Plan *plan) {
     const Job *job = plan->job;
     if (job->ranks > job->size[1])
-        error_set(plan->error, EXIT_USAGE, "LIFE needs a row for each rank: %d ranks, but %lld rows",
-                  job->ranks, (long long)job->size[1]);
+        error_set(plan->error, EXIT_USAGE, "LIFE needs a row for each rank: %d ranks, but %ld rows",
+                  job->ranks, job->size[1]);
     int64_t bytes = life_rows(job).extent * words_across(job->size[0]) * 8;
     plan->buffers[LIFE_INPUT] = (Buffer){BUFFER_INPUT, bytes};
     plan->buffers[LIFE_OUTPUT] = (Buffer){BUFFER_OUTPUT, bytes};

@@ -84,19 +84,19 @@ bool life_can_save(const char *path, Error *error) {
 }
 
 void life_save(Run *run, const char *path, FILE *file) {
-    long long width = run->job->size[0], height = run->job->size[1], steps = run->job->steps;
+    int64_t width = run->job->size[0], height = run->job->size[1], steps = run->job->steps;
     Writer writer = {.file = file, .width = width};
     if (has_extension(path, ".rle")) {
-        fprintf(file, "#C Generation %lld\nx = %lld, y = %lld, rule = B3/S23:T%lld,%lld\n", steps, width,
-                height, width, height);
+        fprintf(file, "#C Generation %ld\nx = %ld, y = %ld, rule = B3/S23:T%ld,%ld\n", steps, width, height,
+                width, height);
         put_rows(run, &writer, put_rle_row);
         put_run(&writer, 1, '!');
         putc('\n', file);
     } else if (has_extension(path, ".cells")) {
-        fprintf(file, "!Generation %lld on a torus of %lldx%lld\n", steps, width, height);
+        fprintf(file, "!Generation %ld on a torus of %ldx%ld\n", steps, width, height);
         put_rows(run, &writer, put_cells_row);
     } else {
-        fprintf(file, "P4\n%lld %lld\n", width, height);
+        fprintf(file, "P4\n%ld %ld\n", width, height);
         put_rows(run, &writer, put_pbm_row);
     }
 }

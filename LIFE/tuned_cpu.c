@@ -95,7 +95,7 @@ static void plan_tuned(Plan *plan) {
     int64_t deepest = min64(deepest_pass(job), DEEPEST_CPU_PASS);
     schedule->depth = plan_number(plan, "depth", min64(depth, deepest));
     if (schedule->depth > deepest) {
-        error_set(plan->error, EXIT_USAGE, "depth is %lld at most for this job", (long long)deepest);
+        error_set(plan->error, EXIT_USAGE, "depth is %ld at most for this job", deepest);
         return;
     }
     schedule->ring = schedule->depth <= longest_round;

@@ -5,15 +5,8 @@
 
 #include <math.h>
 
-enum { SCHEDULERS_PER_UNIT = 4, PASSES_PER_TRADE = 8, MOST_STEPS_IN_A_GRAPH = 1 << 16 };
-enum { MARCH_START_LINES = 10 }; /* what filling its generations costs a warp */
-enum { TYPICAL_UNITS = 132, MOST_WARPS_PER_UNIT = 1 << 16 };
-enum { DEEPEST_TILE = 48, DEEPEST_HALOS = 2 * PASSES_PER_TRADE * DEEPEST_TILE + 1 };
-enum { KERNEL_MARCH, KERNEL_FIRST_TILE, KERNEL_ANY = -1 };
-
-/* In clock cycles of one scheduler, as measured on an H100. */
-static const double MARCH_PASS_CYCLES = 8000, MARCH_LINE_CYCLES = 900, WEAVE_WORD_CYCLES = 8;
-static const double TILE_PASS_CYCLES = 2200, TILE_ROW_CYCLES = 20, TILE_ROW_TRAFFIC_CYCLES = 85;
+enum { MOST_STEPS_IN_A_GRAPH = 1 << 16, TYPICAL_UNITS = 132, MOST_WARPS_PER_UNIT = 1 << 16 };
+enum { DEEPEST_HALOS = 2 * PASSES_PER_TRADE * DEEPEST_TILE + 1 };
 
 static const Knob knobs[] = {
     {"kernel", KNOB_CHOICE, "march,tile12,tile20,tile32,tile48", "pass",
@@ -23,118 +16,11 @@ static const Knob knobs[] = {
     {0},
 };
 
-typedef struct {
-    Course course;
-    Tiling tiling;
-    int shape, launch;
-    double cycles;
-} Tiles;
-
-typedef struct {
-    Course course;
-    int64_t band_lines, warps, warps_per_unit;
-    int launch;
-    double cycles;
-} Strips;
-
 /* The tiles run first. Either may have no generations. */
 typedef struct {
     Tiles tiles;
     Strips strips;
 } Schedule;
-
-/* What the choices depend on. */
-typedef struct {
-    Job job;
-    int64_t units;
-} Setting;
-
-static double passes_in(const Course *course) {
-    return (double)divide_up(course->generations, course->depth);
-}
-
-/* How many warps the busiest scheduler has to run. */
-static double rounds_of(const Setting *setting, int64_t warps) {
-    return (double)divide_up(warps, (int64_t)SCHEDULERS_PER_UNIT * setting->units);
-}
-
-static Tiles lay_tiles(const Setting *setting, int64_t generations, int64_t depth, int shape,
-                       int lanes_across) {
-    Course course = {.form = FORM_PACKED, .depth = depth, .generations = generations};
-    course = life_course(&setting->job, course, PASSES_PER_TRADE);
-    int rows = tile_lane_rows[shape], halo_lanes = (int)divide_up(depth, 16);
-    int useful_rows = WARP / lanes_across * rows - 2 * (int)depth;
-    if (useful_rows <= 0 || lanes_across <= halo_lanes)
-        return (Tiles){.cycles = INFINITY};
-    int64_t tiles_across = divide_up(course.words, lanes_across - halo_lanes);
-    Tiling tiling = {.width = course.length,
-                     .tile_count = tiles_across * divide_up(course.computed.extent, useful_rows),
-                     .row_size = (uint32_t)(course.words / 2),
-                     .board_size = (uint32_t)(course.words / 2 * course.lines),
-                     .rows = (uint32_t)course.lines,
-                     .first_row = (uint32_t)course.computed.offset,
-                     .stop_row = (uint32_t)(course.computed.offset + course.computed.extent),
-                     .lanes_across = lanes_across,
-                     .halo_lanes = halo_lanes,
-                     .halo_rows = (int32_t)depth,
-                     .useful_rows = useful_rows,
-                     .tiles_across = (uint32_t)tiles_across};
-    double rounds = rounds_of(setting, tiling.tile_count);
-    /* With a single round, nothing hides the wait for memory. */
-    double traffic = fmax(rounds, 2) * TILE_ROW_TRAFFIC_CYCLES * (rows + 1) + TILE_PASS_CYCLES;
-    double cycles =
-        rounds * (rows + 1) * (double)generations * TILE_ROW_CYCLES + passes_in(&course) * traffic;
-    return (Tiles){course, tiling, shape, 0, cycles};
-}
-
-static Tiles best_tiles(const Setting *setting, int64_t generations, int kernel) {
-    Tiles best = {.cycles = INFINITY};
-    int64_t deepest = max64(min64(generations, deepest_pass(&setting->job)), 1);
-    for (int shape = 0; shape < TILE_SHAPES; shape++) {
-        if (kernel >= KERNEL_FIRST_TILE && kernel != KERNEL_FIRST_TILE + shape)
-            continue;
-        for (int64_t depth = 4; depth <= DEEPEST_TILE; depth += 4)
-            for (int lanes_across = 2; lanes_across <= WARP; lanes_across++) {
-                Tiles tiles = lay_tiles(setting, generations, min64(depth, deepest), shape, lanes_across);
-                best = tiles.cycles < best.cycles ? tiles : best;
-            }
-    }
-    return best;
-}
-
-static Strips lay_strips(const Setting *setting, bool transposed, int64_t warps_per_unit) {
-    Course course = {.form = FORM_SPLIT,
-                     .transposed = transposed,
-                     .words = MARCH_LEAST_WORDS,
-                     .depth = MARCH_DEPTH,
-                     .generations = setting->job.steps / MARCH_DEPTH * MARCH_DEPTH};
-    course = life_course(&setting->job, course, PASSES_PER_TRADE);
-    if (course.words / 4 * (course.lines + 2) > UINT32_MAX)
-        return (Strips){.cycles = INFINITY};
-    int64_t band_lanes = course.words / MARCH_LANE_WORDS + MARCH_SEAM_LANES;
-    int64_t bands = max64(warps_per_unit * setting->units * MARCH_USEFUL_LANES / band_lanes, 1);
-    int64_t band_lines = round_up(divide_up(course.computed.extent, bands), 2);
-    int64_t warps = divide_up(divide_up(course.computed.extent, band_lines) * band_lanes, MARCH_USEFUL_LANES);
-    /* A warp that has its scheduler to itself cannot hide all its waiting. */
-    double rounds = fmax(rounds_of(setting, warps), 1.1);
-    double pass = rounds * (double)(band_lines + MARCH_START_LINES) * MARCH_LINE_CYCLES + MARCH_PASS_CYCLES;
-    double weaving =
-        rounds_of(setting, course.words * course.lines / WARP) * WARP * WEAVE_WORD_CYCLES + MARCH_PASS_CYCLES;
-    return (Strips){course, band_lines, warps, warps_per_unit, 0, passes_in(&course) * pass + weaving};
-}
-
-/* `warps_per_unit` is 0 to leave it open. Where the model sees no real difference, fewer warps win. */
-static Strips best_strips(const Setting *setting, int64_t warps_per_unit) {
-    Strips best = {.cycles = INFINITY};
-    if (setting->job.steps < MARCH_DEPTH || deepest_pass(&setting->job) < MARCH_DEPTH)
-        return best;
-    for (int transposed = 0; transposed <= (setting->job.ranks == 1); transposed++)
-        for (int64_t warps = 4; warps <= 64; warps += warps < 8 ? 4 : 8) {
-            Strips strips = lay_strips(setting, transposed, warps_per_unit ? warps_per_unit : warps);
-            best = strips.cycles * 1.001 < best.cycles ? strips : best;
-        }
-    return best;
-}
 
 static int launch_strips(Plan *plan, int64_t warps, int64_t block) {
     return plan_launch(plan, (Launch){.name = "march",
@@ -167,9 +53,9 @@ static int64_t choose_block(Plan *plan, int64_t preset) {
 static int choose(Plan *plan, const Setting *setting, Schedule *schedule) {
     int64_t steps = setting->job.steps;
     int kernel = plan_choice(plan, "kernel", KERNEL_ANY);
-    Strips strips = best_strips(setting, min64(plan_number(plan, "warps", 0), MOST_WARPS_PER_UNIT));
-    Tiles rest = best_tiles(setting, steps % MARCH_DEPTH, KERNEL_ANY);
-    Tiles all = best_tiles(setting, steps, kernel);
+    Strips strips = life_best_strips(setting, min64(plan_number(plan, "warps", 0), MOST_WARPS_PER_UNIT));
+    Tiles rest = life_best_tiles(setting, steps % MARCH_DEPTH, KERNEL_ANY);
+    Tiles all = life_best_tiles(setting, steps, kernel);
     if (kernel == KERNEL_MARCH && isinf(strips.cycles))
         error_set(plan->error, EXIT_USAGE,
                   "the march needs %d generations, as many rows on each rank, and boards under 64 GiB",
@@ -186,11 +72,11 @@ static int choose(Plan *plan, const Setting *setting, Schedule *schedule) {
 static void add_launches(Plan *plan, const Setting *own, Schedule *schedule) {
     Tiles *tiles = &schedule->tiles;
     Strips *strips = &schedule->strips;
-    *tiles = lay_tiles(own, tiles->course.generations, tiles->course.depth, tiles->shape,
-                       tiles->tiling.lanes_across);
+    *tiles = life_lay_tiles(own, tiles->course.generations, tiles->course.depth, tiles->shape,
+                            tiles->tiling.lanes_across);
     int64_t warps = tiles->tiling.tile_count, block = SCHEDULERS_PER_UNIT * WARP;
     if (strips->course.generations > 0) {
-        *strips = lay_strips(own, strips->course.transposed, strips->warps_per_unit);
+        *strips = life_lay_strips(own, strips->course.transposed, strips->warps_per_unit);
         bool two_fit = plan->device->shared_per_block >= LARGEST_BLOCK / WARP * MARCH_SHARED_PER_WARP;
         bool two_each = plan_number(plan, "warps", strips->warps_per_unit) > SCHEDULERS_PER_UNIT && two_fit;
         strips->launch =

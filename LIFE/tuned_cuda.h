@@ -52,6 +52,37 @@ typedef struct {
 
 const void *life_tile_kernel(int shape);
 
+/* ---- tuned_cuda_model.c ---- */
+
+enum { SCHEDULERS_PER_UNIT = 4, PASSES_PER_TRADE = 8, DEEPEST_TILE = 48 };
+enum { KERNEL_MARCH, KERNEL_FIRST_TILE, KERNEL_ANY = -1 };
+
+typedef struct {
+    Course course;
+    Tiling tiling;
+    int shape, launch;
+    double cycles;
+} Tiles;
+
+typedef struct {
+    Course course;
+    int64_t band_lines, warps, warps_per_unit;
+    int launch;
+    double cycles;
+} Strips;
+
+/* What the choices depend on. */
+typedef struct {
+    Job job;
+    int64_t units;
+} Setting;
+
+/* The cycles are infinite for a shape that cannot work. A `warps_per_unit` of 0 leaves it open. */
+Tiles life_lay_tiles(const Setting *setting, int64_t generations, int64_t depth, int shape, int lanes_across);
+Tiles life_best_tiles(const Setting *setting, int64_t generations, int kernel);
+Strips life_lay_strips(const Setting *setting, bool transposed, int64_t warps_per_unit);
+Strips life_best_strips(const Setting *setting, int64_t warps_per_unit);
+
 END_C
 
 #ifdef __CUDACC__

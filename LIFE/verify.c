@@ -25,9 +25,9 @@ static void merge_ranks(Census *censuses, int count) {
 static bool matches(Census found, Census expected, const char *place, Verdict *verdict) {
     if (found.population == expected.population && found.checksum == expected.checksum)
         return true;
-    snprintf(verdict->why, sizeof verdict->why, "%s has population %llu and checksum %s, not %llu and %s",
-             place, (unsigned long long)found.population, hex_text(found.checksum).text,
-             (unsigned long long)expected.population, hex_text(expected.checksum).text);
+    snprintf(verdict->why, sizeof verdict->why, "%s has population %lu and checksum %s, not %lu and %s",
+             place, found.population, hex_text(found.checksum).text, expected.population,
+             hex_text(expected.checksum).text);
     return false;
 }
 
@@ -93,16 +93,15 @@ static bool matches_plain(Run *run, Census whole, Verdict *verdict) {
     if (expected->count == 1)
         return matches(whole, expected->censuses[0], "the grid", verdict);
     append(verdict->against, sizeof verdict->against,
-           " of %d windows of %lldx%lld cells with their light cones", expected->count,
-           (long long)expected->windows[0].width, (long long)expected->windows[0].height);
+           " of %d windows of %ldx%ld cells with their light cones", expected->count,
+           expected->windows[0].width, expected->windows[0].height);
     Grid output = life_grid(run, LIFE_OUTPUT);
     for (int i = 0; i < expected->count; i++) {
         Window window = expected->windows[i];
         Census found = life_window_census(run, &output, window);
         merge_ranks(&found, 1);
         char place[96];
-        snprintf(place, sizeof place, "the window at row %lld, column %lld", (long long)window.row,
-                 (long long)window.column);
+        snprintf(place, sizeof place, "the window at row %ld, column %ld", window.row, window.column);
         if (!matches(found, expected->censuses[i], place, verdict))
             return false;
     }
@@ -123,10 +122,10 @@ void life_verify(Run *run, Verdict *verdict) {
     merge_ranks(&whole, 1);
     verdict->result = json_pack("{sI ss}", "population", (json_int_t)whole.population, "checksum",
                                 hex_text(whole.checksum).text);
-    snprintf(verdict->remark, sizeof verdict->remark, "population %llu, checksum %s",
-             (unsigned long long)whole.population, hex_text(whole.checksum).text);
+    snprintf(verdict->remark, sizeof verdict->remark, "population %lu, checksum %s", whole.population,
+             hex_text(whole.checksum).text);
     verdict->correct = is_right(run, whole, verdict) && !whole.strays;
     if (whole.strays)
-        snprintf(verdict->why, sizeof verdict->why, "%llu rows have bits set past the last column",
-                 (unsigned long long)whole.strays);
+        snprintf(verdict->why, sizeof verdict->why, "%lu rows have bits set past the last column",
+                 whole.strays);
 }

@@ -54,12 +54,7 @@ static void run_baseline(Run *run) {
     run_cover(run, 0, &product, shape_of(0, 0, 0), shape_of(product.n, product.m, 1));
 }
 
-#define BASELINE(backend)                                                                                    \
-    {                                                                                                        \
-        "baseline", backend, "a thread an entry, under the tile mapping", knobs, plan_baseline,              \
-            run_baseline, NULL                                                                               \
-    }
-
-const Variant mm_baseline_cpu = BASELINE(BACKEND_CPU), mm_baseline_cuda = BASELINE(BACKEND_CUDA);
+ON_BOTH_BACKENDS(mm_baseline, .name = "baseline", .summary = "a thread an entry, under the tile mapping",
+                 .knobs = knobs, .plan = plan_baseline, .run = run_baseline);
 
 #endif

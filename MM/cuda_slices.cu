@@ -47,7 +47,7 @@ extern "C" Slices mm_plan_slices(Plan *plan, int count) {
 }
 
 extern "C" void *mm_slices_target(const Run *run, Slices slices) {
-    return slices.count > 1 ? run->scratch + slices.offset : run->buffers[BUFFER_C];
+    return slices.count > 1 ? run->scratch + slices.offset : run->buffers[MM_C];
 }
 
 extern "C" void mm_add_slices(Run *run, Slices slices) {

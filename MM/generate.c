@@ -28,10 +28,10 @@ SPAN_KERNEL(mm_draw_entries, Window) {
 
 void mm_generate(Run *run) {
     const Operands *operands = run->job->input;
-    void *a = run->buffers[BUFFER_A], *b = run->buffers[BUFFER_B];
+    void *a = run->buffers[MM_A], *b = run->buffers[MM_B];
     if (operands) {
-        device_write(run->device, a, operands->a, run->plan->buffers[BUFFER_A].bytes, run->error);
-        device_write(run->device, b, operands->b, run->plan->buffers[BUFFER_B].bytes, run->error);
+        device_write(run->device, a, operands->a, run->plan->buffers[MM_A].bytes, run->error);
+        device_write(run->device, b, operands->b, run->plan->buffers[MM_B].bytes, run->error);
         return;
     }
     Product product = mm_shape(run->job);

@@ -7,18 +7,16 @@
 
 static bool refuse_as_too_large(const Market *market, const char *cause) {
     const Lines *lines = &market->lines;
-    return fail(lines->error, EXIT_CANNOT_RUN,
-                "%s:%lld: a %lld x %lld matrix is too large to hold densely: %s", lines->path,
-                (long long)lines->number, (long long)market->rows, (long long)market->columns, cause);
+    return fail(lines->error, EXIT_CANNOT_RUN, "%s:%ld: a %ld x %ld matrix is too large to hold densely: %s",
+                lines->path, lines->number, market->rows, market->columns, cause);
 }
 
 /* `second` is NULL where B is the transpose of A. */
 static bool take_shape(Job *job, const Sources *sources, const Market *first, const Market *second) {
     if (second && second->rows != first->columns)
         return lines_refuse(&second->lines,
-                            "the shapes do not multiply: %s is %lld x %lld, and this is %lld x %lld",
-                            first->lines.path, (long long)first->rows, (long long)first->columns,
-                            (long long)second->rows, (long long)second->columns);
+                            "the shapes do not multiply: %s is %ld x %ld, and this is %ld x %ld",
+                            first->lines.path, first->rows, first->columns, second->rows, second->columns);
     int64_t size[3] = {first->rows, second ? second->columns : first->rows, first->columns};
     if (sources->size_given && memcmp(size, job->size, sizeof size) != 0)
         return lines_refuse(&first->lines, "the product is %s, but --size says %s",

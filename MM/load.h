@@ -1,6 +1,7 @@
 /* A Matrix Market file while it is being read. docs/mm-files.md lists the forms. */
 #pragma once
 
+#include "harness/lines.h"
 #include "harness/text.h"
 #include "problem.h"
 

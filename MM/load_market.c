@@ -43,9 +43,6 @@ static Words find_banner(Lines *lines) {
     while (lines_next(lines)) {
         char first = lines->line[strspn(lines->line, BLANKS)];
         char *text = lines->line + strspn(lines->line, BLANKS "%");
-        if (strchr(text, '\r') &&
-            !lines_refuse(lines, "a line ends in a bare CR; save the file with LF or CRLF"))
-            break;
         if (first && first != '%')
             break;
         if (strncasecmp(text, "MatrixMarket", strlen("MatrixMarket")) == 0)
@@ -85,8 +82,7 @@ static bool read_whole(const Lines *lines, const char *what, const char *word, i
     char *end;
     *value = strtoll(word, &end, 10);
     return (!*end && *value >= least && *value <= most) ||
-           lines_refuse(lines, "the %s %.40s is not a whole number from %lld to %lld", what, word,
-                        (long long)least, (long long)most);
+           lines_refuse(lines, "the %s %.40s is not a whole number from %ld to %ld", what, word, least, most);
 }
 
 static bool read_size(Market *market) {
@@ -99,9 +95,8 @@ static bool read_size(Market *market) {
         !read_whole(lines, "column count", words.at[1], 1, LONGEST_SIDE, &market->columns))
         return false;
     if (market->mirror && market->rows != market->columns)
-        return lines_refuse(lines, "a %ssymmetric matrix must be square, not %lld x %lld",
-                            market->mirror < 0 ? "skew-" : "", (long long)market->rows,
-                            (long long)market->columns);
+        return lines_refuse(lines, "a %ssymmetric matrix must be square, not %ld x %ld",
+                            market->mirror < 0 ? "skew-" : "", market->rows, market->columns);
     if (market->coordinate)
         return read_whole(lines, "entry count", words.at[2], 0, INT64_C(1) << 50, &market->entries);
     market->entries =
@@ -182,22 +177,21 @@ static bool read_entry(const Market *market, Words words, Pending *pending) {
 /* An entry that is given on both sides of the diagonal may be meant once or twice. */
 static bool add_entry(const Market *market, Entry entry, double value, bool fp64, double *matrix) {
     const Lines *lines = &market->lines;
-    long long row = entry.row + 1, column = entry.column + 1;
+    int64_t row = entry.row + 1, column = entry.column + 1;
     if (market->mirror < 0 && row == column && value != 0)
         return lines_refuse(lines,
-                            "entry (%lld, %lld) is on the diagonal of a skew-symmetric matrix, and is not 0",
+                            "entry (%ld, %ld) is on the diagonal of a skew-symmetric matrix, and is not 0",
                             row, column);
     if (market->mirror && row != column && value != 0 &&
         matrix[entry.column * market->columns + entry.row] != 0)
         return lines_refuse(lines,
-                            "entries (%lld, %lld) and (%lld, %lld) are both given: store one triangle, or "
+                            "entries (%ld, %ld) and (%ld, %ld) are both given: store one triangle, or "
                             "call the matrix general",
                             row, column, column, row);
     double *sum = matrix + entry.row * market->columns + entry.column;
     *sum += value;
-    return !overflows(*sum, fp64) ||
-           lines_refuse(lines, "the sum of the entries at (%lld, %lld) overflows %s", row, column,
-                        fp64 ? "fp64" : "fp32");
+    return !overflows(*sum, fp64) || lines_refuse(lines, "the sum of the entries at (%ld, %ld) overflows %s",
+                                                  row, column, fp64 ? "fp64" : "fp32");
 }
 
 static void mirror_entries(const Market *market, double *matrix) {
@@ -222,8 +216,8 @@ static int gather(Market *market, int64_t first, Entry *next, Pending *batch) {
         Words words = next_words(lines);
         batch[count] = (Pending){*next, lines->number};
         if (!words.count)
-            lines_refuse(lines, "too few entries: the file ends after %lld of %lld", (long long)first + count,
-                         (long long)market->entries);
+            lines_refuse(lines, "too few entries: the file ends after %ld of %ld", first + count,
+                         market->entries);
         if (!words.count || !read_entry(market, words, &batch[count]))
             break;
         if (++next->row == market->rows)
@@ -260,7 +254,7 @@ bool market_read(Market *market, bool fp64, double *matrix) {
     if (failed(lines->error))
         return false;
     if (next_words(lines).count)
-        return lines_refuse(lines, "too many entries: the header calls for %lld", (long long)market->entries);
+        return lines_refuse(lines, "too many entries: the header calls for %ld", market->entries);
     if (market->mirror)
         mirror_entries(market, matrix);
     return !failed(lines->error);

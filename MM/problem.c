@@ -65,9 +65,9 @@ Product mm_shape(const Job *job) {
 
 Product mm_product(const Run *run) {
     Product product = mm_shape(run->job);
-    product.a = run->buffers[BUFFER_A];
-    product.b = run->buffers[BUFFER_B];
-    product.c = run->buffers[BUFFER_C];
+    product.a = run->buffers[MM_A];
+    product.b = run->buffers[MM_B];
+    product.c = run->buffers[MM_C];
     return product;
 }
 
@@ -95,9 +95,9 @@ static void buffers(Plan *plan) {
                   job->size[AXIS_M], job->size[AXIS_N], job->ranks);
     Product product = mm_shape(job);
     int64_t bytes = real_bytes(product.fp64);
-    plan->buffers[BUFFER_A] = (Buffer){BUFFER_INPUT, product.m * product.k * bytes};
-    plan->buffers[BUFFER_B] = (Buffer){BUFFER_INPUT, product.k * product.n * bytes};
-    plan->buffers[BUFFER_C] = (Buffer){BUFFER_OUTPUT, product.m * product.n * bytes};
+    plan->buffers[MM_A] = (Buffer){BUFFER_INPUT, product.m * product.k * bytes};
+    plan->buffers[MM_B] = (Buffer){BUFFER_INPUT, product.k * product.n * bytes};
+    plan->buffers[MM_C] = (Buffer){BUFFER_OUTPUT, product.m * product.n * bytes};
 }
 
 const Benchmark mm_benchmark = {

@@ -7,7 +7,7 @@ BEGIN_C
 
 /* job->size holds M, N and K. */
 enum { AXIS_M, AXIS_N, AXIS_K };
-enum { BUFFER_A, BUFFER_B, BUFFER_C };
+enum { MM_A, MM_B, MM_C };
 
 /* What job->input points to: a user's whole matrices in host memory, dense and row-major, of float or
  * double as job->precision says. All entries are finite. */

@@ -22,11 +22,10 @@ static void write_entries(Product product, FILE *file) {
 
 void mm_save(Run *run, const char *path, FILE *file) {
     Product product = mm_shape(run->job);
-    int64_t bytes = run->plan->buffers[BUFFER_C].bytes;
+    int64_t bytes = run->plan->buffers[MM_C].bytes;
     product.c = host_allocate(bytes, path, run->error);
-    if (product.c && device_read(run->device, product.c, run->buffers[BUFFER_C], bytes, run->error)) {
-        fprintf(file, "%%%%MatrixMarket matrix array real general\n%lld %lld\n", (long long)product.m,
-                (long long)product.n);
+    if (product.c && device_read(run->device, product.c, run->buffers[MM_C], bytes, run->error)) {
+        fprintf(file, "%%%%MatrixMarket matrix array real general\n%ld %ld\n", product.m, product.n);
         write_entries(product, file);
     }
     free(product.c);

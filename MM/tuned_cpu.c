@@ -124,7 +124,7 @@ static Share share_of(const Run *run, const Tuning *tuning, int team, int thread
     Product product = mm_product(run);
     int slice = thread / team;
     if (slice > 0)
-        product.c = run->scratch + tuning->partials + (slice - 1) * run->plan->buffers[BUFFER_C].bytes;
+        product.c = run->scratch + tuning->partials + (slice - 1) * run->plan->buffers[MM_C].bytes;
     char *packed = run->scratch + thread * tuning->thread_bytes;
     return (Share){product,
                    mm_cut(product.m, product.n, tuning->grain, team, thread % team),

@@ -73,8 +73,13 @@ static const char *tuned_method(Run *run) {
 }
 
 const Variant mm_tuned_cuda = {
-    "tuned",     BACKEND_CUDA, "fp32 split over tensor cores; cuBLAS for fp64 and for small or thin shapes",
-    tuned_knobs, plan_tuned,   run_tuned,
-    tuned_method};
+    .name = "tuned",
+    .backend = BACKEND_CUDA,
+    .summary = "fp32 split over tensor cores; cuBLAS for fp64 and for small or thin shapes",
+    .knobs = tuned_knobs,
+    .plan = plan_tuned,
+    .run = run_tuned,
+    .method = tuned_method,
+};
 
 #endif

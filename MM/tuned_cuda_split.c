@@ -157,8 +157,8 @@ static void place_side(Side *side, const void *entries, char *scratch, SideOffse
 void mm_run_split(Run *run) {
     const SplitPlan *detail = PLAN_DETAIL(const SplitPlan, run->plan);
     Split split = detail->split;
-    place_side(&split.a, run->buffers[BUFFER_A], run->scratch, detail->a);
-    place_side(&split.b, run->buffers[BUFFER_B], run->scratch, detail->b);
+    place_side(&split.a, run->buffers[MM_A], run->scratch, detail->a);
+    place_side(&split.b, run->buffers[MM_B], run->scratch, detail->b);
     split.c = mm_slices_target(run, detail->slices);
     split.tallies = run->scratch + detail->tallies;
     split.findings = (Findings *)(run->scratch + detail->findings);

@@ -45,7 +45,20 @@ static const char *library_used(Run *run) {
     return blas_description(run->device);
 }
 
-const Variant mm_vendor_cpu = {"vendor",  BACKEND_CPU, "CBLAS, a block of C a thread", NULL, plan_vendor,
-                               run_cblas, library_used};
-const Variant mm_vendor_cuda = {"vendor",   BACKEND_CUDA, "cuBLAS SGEMM or DGEMM", NULL, plan_vendor,
-                                run_cublas, library_used};
+const Variant mm_vendor_cpu = {
+    .name = "vendor",
+    .backend = BACKEND_CPU,
+    .summary = "CBLAS, a block of C a thread",
+    .plan = plan_vendor,
+    .run = run_cblas,
+    .method = library_used,
+};
+
+const Variant mm_vendor_cuda = {
+    .name = "vendor",
+    .backend = BACKEND_CUDA,
+    .summary = "cuBLAS SGEMM or DGEMM",
+    .plan = plan_vendor,
+    .run = run_cublas,
+    .method = library_used,
+};

@@ -105,11 +105,8 @@ static void run_baseline(Run *run) {
     search_total_counts(run);
 }
 
-#define SUMMARY "a chunk of the text a thread, compared byte by byte"
-
-const Variant search_baseline_cpu = {"baseline",    BACKEND_CPU,  SUMMARY, knobs,
-                                     plan_baseline, run_baseline, NULL};
-const Variant search_baseline_cuda = {"baseline",    BACKEND_CUDA, SUMMARY, knobs,
-                                      plan_baseline, run_baseline, NULL};
+ON_BOTH_BACKENDS(search_baseline, .name = "baseline",
+                 .summary = "a chunk of the text a thread, compared byte by byte", .knobs = knobs,
+                 .plan = plan_baseline, .run = run_baseline);
 
 #endif

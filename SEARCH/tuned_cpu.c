@@ -16,9 +16,11 @@ static void run_tuned(Run *run) {
     search_on_threads(run, ISA_PICK(search_find, run->plan->isa));
 }
 
-const Variant search_tuned_cpu = {.name = "tuned",
-                                  .backend = BACKEND_CPU,
-                                  .summary = "a vector filter on a few bytes, then two-way matching",
-                                  .knobs = knobs,
-                                  .plan = plan_tuned,
-                                  .run = run_tuned};
+const Variant search_tuned_cpu = {
+    .name = "tuned",
+    .backend = BACKEND_CPU,
+    .summary = "a vector filter on a few bytes, then two-way matching",
+    .knobs = knobs,
+    .plan = plan_tuned,
+    .run = run_tuned,
+};

@@ -14,8 +14,10 @@ static void run_vendor(Run *run) {
     search_on_threads(run, find_by_memmem);
 }
 
-const Variant search_vendor_cpu = {.name = "vendor",
-                                   .backend = BACKEND_CPU,
-                                   .summary = "the C library's memmem, on a part of the text a thread",
-                                   .plan = search_plan_threads,
-                                   .run = run_vendor};
+const Variant search_vendor_cpu = {
+    .name = "vendor",
+    .backend = BACKEND_CPU,
+    .summary = "the C library's memmem, on a part of the text a thread",
+    .plan = search_plan_threads,
+    .run = run_vendor,
+};

@@ -75,27 +75,26 @@ static void describe(const Job *job, const Search *search, const Finding *findin
     if (job->input)
         append(verdict->preface, sizeof verdict->preface, " Pass  Text   Length       Matches\n");
     for (int pass = 0; pass < search->passes; pass++) {
-        long long length = pattern_length(search_patterns(job), pass % search->pattern_count);
-        long long count = (long long)findings[pass].count;
+        int64_t length = pattern_length(search_patterns(job), pass % search->pattern_count);
+        int64_t count = findings[pass].count;
         const char *text = text_name(job, search, pass);
         json_array_append_new(passes, json_pack("{ss sI sI ss}", "text", text, "length", length, "count",
                                                 count, "checksum", hex_text(findings[pass].checksum).text));
         if (job->input && pass < PASSES_LISTED)
-            append(verdict->preface, sizeof verdict->preface, " %4d  %-5s %7lld %13lld\n", pass, text, length,
+            append(verdict->preface, sizeof verdict->preface, " %4d  %-5s %7ld %13ld\n", pass, text, length,
                    count);
         total += findings[pass].count;
     }
     if (job->input && search->passes > PASSES_LISTED)
         append(verdict->preface, sizeof verdict->preface, " (--json gives all %d passes)\n", search->passes);
-    append(verdict->remark, sizeof verdict->remark, "%llu %s", (unsigned long long)total,
-           total == 1 ? "match" : "matches");
+    append(verdict->remark, sizeof verdict->remark, "%lu %s", total, total == 1 ? "match" : "matches");
     verdict->result = json_pack("{so}", "passes", passes);
 }
 
 static bool judge(int pass, Finding found, Tally expected, Verdict *verdict) {
     if (found.count != expected.count)
-        append(verdict->why, sizeof verdict->why, "pass %d found %llu matches, not %llu", pass,
-               (unsigned long long)found.count, (unsigned long long)expected.count);
+        append(verdict->why, sizeof verdict->why, "pass %d found %lu matches, not %lu", pass, found.count,
+               expected.count);
     else if (found.misplaced)
         append(verdict->why, sizeof verdict->why, "the positions of pass %d do not ascend within the text",
                pass);

@@ -193,7 +193,7 @@ static Shape interior_of_phase(const Job *job, int phase) {
     return shape_of(box.x - 2, box.y - 2, box.z - 2);
 }
 
-static void plan_phases(Plan *plan) {
+static void plan_baseline(Plan *plan) {
     const Job *job = plan->job;
     if (job->ranks > 1) {
         error_set(plan->error, EXIT_USAGE,
@@ -219,7 +219,7 @@ static void plan_phases(Plan *plan) {
                              .block = block});
 }
 
-static void run_phases(Run *run) {
+static void run_baseline(Run *run) {
     const Job *job = run->job;
     const Offsets *offsets = PLAN_DETAIL(const Offsets, run->plan);
     Arrays arrays = {.scheme = sp_scheme(job->size, job->dt),
@@ -236,9 +236,8 @@ static void run_phases(Run *run) {
         }
 }
 
-#define SUMMARY "a kernel for each of NPB's nine phases, a thread a point or a matrix"
-
-const Variant sp_baseline_cpu = {"baseline", BACKEND_CPU, SUMMARY, knobs, plan_phases, run_phases, NULL};
-const Variant sp_baseline_cuda = {"baseline", BACKEND_CUDA, SUMMARY, knobs, plan_phases, run_phases, NULL};
+ON_BOTH_BACKENDS(sp_baseline, .name = "baseline",
+                 .summary = "a kernel for each of NPB's nine phases, a thread a point or a matrix",
+                 .knobs = knobs, .plan = plan_baseline, .run = run_baseline);
 
 #endif

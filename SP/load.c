@@ -5,10 +5,11 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "harness/lines.h"
 #include "harness/text.h"
 #include "problem.h"
 
-#define BLANKS " \t\r\f\v"
+#define BLANKS " \t\f\v"
 #define ENDS_A_VALUE BLANKS ",;/!#"
 
 enum { MOST_POINTS_LOG2 = 50 };
@@ -21,9 +22,8 @@ typedef struct {
     char what[600];  /* "path:line: the name of the value", for messages */
 } List;
 
-/* A carriage return ends a line too. */
 static void start_read(List *list) {
-    list->rest += strcspn(list->rest, "\r");
+    list->rest = "";
     list->repeats = 0;
 }
 
@@ -56,8 +56,7 @@ static bool next_value(List *list, const char *name) {
     bool repeated = list->repeats > 0;
     if (!repeated && !skip_separator(list, name))
         return false;
-    snprintf(list->what, sizeof list->what, "%s:%lld: %s", list->lines.path, (long long)list->lines.number,
-             name);
+    snprintf(list->what, sizeof list->what, "%s:%ld: %s", list->lines.path, list->lines.number, name);
     if (repeated) {
         list->repeats--;
         return true;

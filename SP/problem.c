@@ -17,11 +17,10 @@ static const Class classes[] = {
 };
 
 static const Variant *const variants[] = {
-    &sp_tuned_cpu,  &sp_baseline_cpu,
 #if HAVE_CUDA
     &sp_tuned_cuda, &sp_baseline_cuda,
 #endif
-    NULL,
+    &sp_tuned_cpu,  &sp_baseline_cpu,  NULL,
 };
 
 static double points(const Job *job) {

@@ -73,7 +73,7 @@ static Exchange plan_exchange(Plan *plan, Layout whole) {
     return exchange;
 }
 
-static void plan_sheets(Plan *plan) {
+static void plan_tuned(Plan *plan) {
     const Job *job = plan->job;
     const int64_t *size = job->size;
     Detail *detail = PLAN_DETAIL(Detail, plan);
@@ -230,7 +230,7 @@ static void copy_own_rows(Run *run, double *to, const Layout *to_layout, const d
                bytes);
 }
 
-static void run_sheets(Run *run) {
+static void run_tuned(Run *run) {
     const Detail *detail = detail_of(run);
     const Layout *own = &run->plan->layout, *whole = &detail->whole;
     if (detail->exchange != EXCHANGE_SHARED) {
@@ -245,6 +245,11 @@ static void run_sheets(Run *run) {
     copy_own_rows(run, run->buffers[SP_STATE], own, state, whole);
 }
 
-const Variant sp_tuned_cpu = {"tuned", BACKEND_CPU, "a line a vector lane, in two cache-sized passes a step",
-                              knobs,   plan_sheets, run_sheets,
-                              NULL};
+const Variant sp_tuned_cpu = {
+    .name = "tuned",
+    .backend = BACKEND_CPU,
+    .summary = "a line a vector lane, in two cache-sized passes a step",
+    .knobs = knobs,
+    .plan = plan_tuned,
+    .run = run_tuned,
+};

@@ -20,4 +20,4 @@ while read -r name class _; do
     else
         die 2 "$suite:$number: $name needs a class, as in '$name A'"
     fi
-done < <(sed -e '1s/^\xEF\xBB\xBF//' -e 's/\r$//' -e 's/#.*//' "$suite" && echo)
+done < <(sed -e '1s/^\xEF\xBB\xBF//' -e 's/\r*$//' -e 's/#[^\r]*//g' -e 's/\r/\n/g' "$suite" && echo)

@@ -2,10 +2,11 @@
 #include "harness/limits.h"
 
 #include "commands/request.h"
-#include "harness/summary.h"
 #include "harness/text.h"
 #include "platform/telemetry.h"
+#include "records/fields.h"
 #include "records/record.h"
+#include "records/report.h"
 #include "records/table.h"
 
 static const Option limits_options[] = {
@@ -41,44 +42,34 @@ static json_t *limit_record(const Device *device, const char *label, LimitKind k
         record_unmeasured(record, limit->error.code == EXIT_WRONG ? "failed" : "skipped", limit->error.text);
         return record;
     }
-    json_t *samples = json_array();
-    for (int i = 0; i < limit->sample_count; i++)
-        json_array_append_new(samples, json_real(limit->samples[i]));
     Unit unit = unit_of(kind);
-    json_object_update_new(record, json_pack("{s:s, s:s, s:f, s:o, s:f, s:{s:f, s:s}, s:o*}", "verification",
-                                             "successful", "method", limit->method, "seconds",
-                                             limit->amount / limit->rate, "samples", samples, "spread",
-                                             spread_of(limit->samples, limit->sample_count), "rate", "value",
+    record_samples(record, limit->samples, limit->sample_count);
+    json_object_update_new(record, json_pack("{s:s, s:s, s:{s:f, s:s}, s:o*}", "verification", "successful",
+                                             "method", limit->method, "rate", "value",
                                              limit->rate / unit.scale, "unit", unit.name, "peak",
                                              limit->peak > 0 ? json_real(limit->peak / unit.scale) : NULL));
     return record;
 }
 
-static void add_row(Table *table, LimitKind kind, const Limit *limit) {
-    Unit unit = unit_of(kind);
-    Short spread = {"-"}, share = {"-"};
-    if (limit->rate > 0)
-        snprintf(spread.text, sizeof spread.text, "%.1f%%",
-                 100 * spread_of(limit->samples, limit->sample_count));
-    if (limit->peak > 0)
-        snprintf(share.text, sizeof share.text, "%.1f%%", 100 * limit->rate / limit->peak);
+static void add_row(Table *table, LimitKind kind, const json_t *record) {
+    double rate = field_number(record, "rate.value"), peak = field_number(record, "peak");
     table_cell(table, "%s", limit_names[kind]);
-    table_cell(table, "%s", limit->rate > 0 ? figure_text(limit->rate / unit.scale).text : "-");
-    table_cell(table, "%s", limit->peak > 0 ? figure_text(limit->peak / unit.scale).text : "-");
-    table_cell(table, "%s", unit.name);
-    table_cell(table, "%s", share.text);
-    table_cell(table, "%s", spread.text);
-    table_cell(table, "%s", failed(&limit->error) ? limit->error.text : limit->method);
+    table_cell(table, "%s", rate > 0 ? figure_text(rate).text : "-");
+    table_cell(table, "%s", peak > 0 ? figure_text(peak).text : "-");
+    table_cell(table, "%s", unit_of(kind).name);
+    table_cell(table, peak > 0 ? "%.1f%%" : "-", 100 * rate / peak);
+    table_cell(table, "%s", spread_text(record).text);
+    table_cell(table, "%s", field_text(record, rate > 0 ? "method" : "reason"));
 }
 
-static void print_limits(const Device *device, const Limit *limits) {
+static void print_limits(const Device *device, const json_t *records) {
     if (device->backend == BACKEND_CUDA)
         printf("%s, %d multiprocessors at %d MHz\n\n", device->name, device->units, device->clock_mhz);
     else
         printf("%s, %d thread%s\n\n", device->name, device->threads, device->threads == 1 ? "" : "s");
     Table table = table_new("Limit,>Measured,>Peak,Unit,>Of peak,>Spread,Method");
-    for (int i = 0; i < LIMIT_COUNT; i++)
-        add_row(&table, order[i], &limits[order[i]]);
+    for (size_t i = 0; i < json_array_size(records); i++)
+        add_row(&table, order[i], json_array_get(records, i));
     table_print(&table, stdout);
 }
 
@@ -86,23 +77,23 @@ static void measure_limits(const Request *request, Error *error) {
     Device device;
     if (!device_open(&device, request->device, error))
         return;
-    Limit limits[LIMIT_COUNT];
-    for (int i = 0; i < LIMIT_COUNT; i++) {
-        LimitKind kind = order[i];
+    json_t *records = json_array();
+    Error wrong = {0};
+    for (int i = 0; i < LIMIT_COUNT && !failed(error); i++) {
         Telemetry telemetry = telemetry_begin(&device);
-        limits[kind] = limit_measure(&device, kind, false);
-        json_t *record = limit_record(&device, request->label, kind, &limits[kind]);
+        Limit limit = limit_measure(&device, order[i], false);
+        json_t *record = limit_record(&device, request->label, order[i], &limit);
         json_object_set_new(record, "telemetry", telemetry_end(&telemetry, 0, 0));
-        bool emitted = request_emit(request, record, error);
-        json_decref(record);
-        if (!emitted)
-            return;
+        json_array_append_new(records, record);
+        request_emit(request, record, error);
+        if (limit.error.code == EXIT_WRONG)
+            error_set(&wrong, EXIT_WRONG, "%s", limit.error.text);
     }
-    if (!request->json)
-        print_limits(&device, limits);
-    for (LimitKind kind = 0; kind < LIMIT_COUNT; kind++)
-        if (limits[kind].error.code == EXIT_WRONG)
-            error_set(error, EXIT_WRONG, "%s", limits[kind].error.text);
+    if (!request->json && !failed(error))
+        print_limits(&device, records);
+    if (failed(&wrong))
+        *error = wrong;
+    json_decref(records);
 }
 
 static void limits_main(const Arguments *arguments, Error *error) {

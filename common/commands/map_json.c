@@ -1,16 +1,14 @@
 /* A mapping as JSON Lines. They hold only whole numbers and can be long, so they are printed as they go. */
 #include "commands/map.h"
 
-#include <inttypes.h>
-
 static void print_position(const char *key, Shape position) {
-    printf("\"%s\":[%" PRId64 ",%" PRId64 ",%" PRId64 "],", key, position.x, position.y, position.z);
+    printf("\"%s\":[%ld,%ld,%ld],", key, position.x, position.y, position.z);
 }
 
 static void print_tasks(const Mapping *mapping, int64_t thread) {
     printf("\"tasks\":[");
     for (int64_t i = 0, load = mapping_load(mapping, thread); i < load; i++)
-        printf("%s%" PRId64, i ? "," : "", mapping_task(mapping, thread, i));
+        printf("%s%ld", i ? "," : "", mapping_task(mapping, thread, i));
     printf("]");
 }
 
@@ -21,10 +19,9 @@ static void print_steps(const Mapping *mapping, int64_t thread) {
         printf("%s", i ? "," : "");
         for (int64_t step = 0; step < mapping->depth; step++) {
             Term term = trace_term(mapping, entry, step);
-            printf("{\"add\":[%" PRId64 ",%" PRId64 "]},", term.a, term.b);
+            printf("{\"add\":[%ld,%ld]},", term.a, term.b);
         }
-        printf("{\"save\":%" PRId64 ",\"value\":%" PRId64 "}", entry,
-               trace_sum(mapping, entry, mapping->depth));
+        printf("{\"save\":%ld,\"value\":%ld}", entry, trace_sum(mapping, entry, mapping->depth));
     }
     printf("]");
 }
@@ -37,7 +34,7 @@ void mapping_print_json(const Mapping *mapping, const int *units, bool trace) {
         print_position("thread", place.thread);
         if (mapping->kind == MAP_CHUNK) {
             Claim claim = claim_at(mapping, place);
-            printf("\"start\":%" PRId64 ",\"end\":%" PRId64, claim.first, claim.end);
+            printf("\"start\":%ld,\"end\":%ld", claim.first, claim.end);
         } else
             print_tasks(mapping, thread);
         if (trace)

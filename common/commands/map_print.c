@@ -1,8 +1,6 @@
 /* A mapping as tables: by thread if it is small, by block if it is larger, and always its balance. */
 #include "commands/map.h"
 
-#include <inttypes.h>
-
 #include "harness/text.h"
 #include "records/table.h"
 
@@ -16,8 +14,7 @@ enum {
 
 static Short position_text(Shape position) {
     Short text = {0};
-    append(text.text, sizeof(text.text), "(%" PRId64 ",%" PRId64 ",%" PRId64 ")", position.x, position.y,
-           position.z);
+    append(text.text, sizeof(text.text), "(%ld,%ld,%ld)", position.x, position.y, position.z);
     return text;
 }
 
@@ -29,19 +26,18 @@ static void print_heading(const Mapping *mapping) {
     Shape size = mapping->size;
     int64_t tasks = volume(mapping_extent(mapping)), launches = volume(mapping_launches(mapping));
     if (mapping->kind == MAP_STRIDE)
-        printf("stride: %" PRId64 " task%s", tasks, plural(tasks, "s"));
+        printf("stride: %ld task%s", tasks, plural(tasks, "s"));
     else if (mapping->kind == MAP_TILE)
-        printf("tile: the entries of a %" PRId64 " x %" PRId64 " matrix, numbered row by row", size.y,
-               size.x);
+        printf("tile: the entries of a %ld x %ld matrix, numbered row by row", size.y, size.x);
     else if (mapping->kind == MAP_BOX)
-        printf("box: the %" PRId64 " interior point%s of %s, from offset (1,1,1)", tasks, plural(tasks, "s"),
+        printf("box: the %ld interior point%s of %s, from offset (1,1,1)", tasks, plural(tasks, "s"),
                shape_text(size).text);
     else
-        printf("chunk: the start positions in %" PRId64 " byte%s, for a pattern of %" PRId64, tasks,
-               plural(tasks, "s"), mapping->depth);
-    printf("\ngrid %s, block %s: %" PRId64 " thread%s in %" PRId64 " launch%s\n\n",
-           shape_text(mapping->grid).text, shape_text(mapping->block).text, mapping_threads(mapping),
-           plural(mapping_threads(mapping), "s"), launches, plural(launches, "es"));
+        printf("chunk: the start positions in %ld byte%s, for a pattern of %ld", tasks, plural(tasks, "s"),
+               mapping->depth);
+    printf("\ngrid %s, block %s: %ld thread%s in %ld launch%s\n\n", shape_text(mapping->grid).text,
+           shape_text(mapping->block).text, mapping_threads(mapping), plural(mapping_threads(mapping), "s"),
+           launches, plural(launches, "es"));
 }
 
 static Table table_with_units(const char *before, const int *units, const char *after) {
@@ -63,24 +59,24 @@ static void add_tasks(Table *table, const Mapping *mapping, int64_t thread) {
         if (mapping->kind == MAP_BOX)
             append(text, sizeof(text), " %s", position_text(position_in(task, mapping->size)).text);
         else
-            append(text, sizeof(text), " %" PRId64, task);
+            append(text, sizeof(text), " %ld", task);
     }
-    table_cell(table, "%" PRId64, load);
+    table_cell(table, "%ld", load);
     table_cell(table, "%s", load ? text + 1 : "idle");
 }
 
 static void add_chunk(Table *table, Claim claim) {
-    table_cell(table, "%" PRId64, claim.first);
-    table_cell(table, "%" PRId64, claim.end);
+    table_cell(table, "%ld", claim.first);
+    table_cell(table, "%ld", claim.end);
     if (claim.count)
-        table_cell(table, "%" PRId64, claim.count);
+        table_cell(table, "%ld", claim.count);
     else
         table_cell(table, "idle");
 }
 
 static void add_thread(Table *table, const Mapping *mapping, int64_t thread) {
     Place place = mapping_place(mapping, thread, shape_of(0, 0, 0));
-    table_cell(table, "%" PRId64, thread);
+    table_cell(table, "%ld", thread);
     table_cell(table, "%s", position_text(place.block).text);
     table_cell(table, "%s", position_text(place.thread).text);
 }
@@ -115,8 +111,8 @@ static void print_blocks(const Mapping *mapping, const int *units) {
         table_cell(&table, "%s", position_text(position_in(block, mapping->grid)).text);
         if (units)
             table_cell(&table, "%d", units[block]);
-        table_cell(&table, "%" PRId64, tasks);
-        table_cell(&table, "%" PRId64, idle);
+        table_cell(&table, "%ld", tasks);
+        table_cell(&table, "%ld", idle);
     }
     table_print(&table, stdout);
     printf("\n");
@@ -126,14 +122,14 @@ static void print_balance(const Mapping *mapping) {
     Balance balance = mapping_balance(mapping);
     Table table = table_new(">threads,>tasks each");
     for (int i = 0; i < balance.count; i++) {
-        table_cell(&table, "%" PRId64, balance.loads[i].threads);
-        table_cell(&table, "%" PRId64, balance.loads[i].tasks);
+        table_cell(&table, "%ld", balance.loads[i].threads);
+        table_cell(&table, "%ld", balance.loads[i].tasks);
     }
     table_print(&table, stdout);
     Load lightest = balance.loads[balance.count - 1];
     int64_t threads = mapping_threads(mapping);
     double mean = (double)volume(mapping_extent(mapping)) / (double)threads;
-    printf("\nIdle threads: %" PRId64 " of %" PRId64 "\n", lightest.tasks ? 0 : lightest.threads, threads);
+    printf("\nIdle threads: %ld of %ld\n", lightest.tasks ? 0 : lightest.threads, threads);
     printf("Load balance: %.1f%% (the mean load over the heaviest)\n",
            100 * mean / (double)balance.loads[0].tasks);
 }
@@ -148,8 +144,7 @@ static void print_units(const Mapping *mapping, const int *units) {
         least = blocks[unit] ? min64(least, blocks[unit]) : least;
         most = max64(most, blocks[unit]);
     }
-    printf("Multiprocessors: %" PRId64 " used; blocks on each: least %" PRId64 ", most %" PRId64 "\n", used,
-           least, most);
+    printf("Multiprocessors: %ld used; blocks on each: least %ld, most %ld\n", used, least, most);
     printf("Every thread on the GPU reported what the mapping gives it.\n");
 }
 
@@ -157,18 +152,17 @@ static void add_steps(Table *table, const Mapping *mapping, int64_t thread, int6
     for (int64_t step = 0; step < mapping->depth; step++) {
         Term term = trace_term(mapping, entry, step);
         add_thread(table, mapping, thread);
-        table_cell(table, "add A[%" PRId64 "] B[%" PRId64 "]", term.a, term.b);
-        table_cell(table, "%" PRId64, trace_sum(mapping, entry, step + 1));
+        table_cell(table, "add A[%ld] B[%ld]", term.a, term.b);
+        table_cell(table, "%ld", trace_sum(mapping, entry, step + 1));
     }
     add_thread(table, mapping, thread);
-    table_cell(table, "save C[%" PRId64 "]", entry);
-    table_cell(table, "%" PRId64, trace_sum(mapping, entry, mapping->depth));
+    table_cell(table, "save C[%ld]", entry);
+    table_cell(table, "%ld", trace_sum(mapping, entry, mapping->depth));
 }
 
 static void print_trace(const Mapping *mapping) {
     int64_t entries = volume(mapping->size), columns = mapping->size.x;
-    printf("\nC = A B, where A and B hold 0, 1, 2, ... row by row: %" PRId64 " terms, %" PRId64
-           " entries\n\n",
+    printf("\nC = A B, where A and B hold 0, 1, 2, ... row by row: %ld terms, %ld entries\n\n",
            entries * mapping->depth, entries);
     Table table = table_new(">number,block,thread,step,>sum");
     for (int64_t thread = 0; thread < mapping_threads(mapping); thread++)
@@ -176,9 +170,9 @@ static void print_trace(const Mapping *mapping) {
             add_steps(&table, mapping, thread, mapping_task(mapping, thread, i));
     table_print(&table, stdout);
     printf("\nC =\n");
-    int width = snprintf(NULL, 0, " %" PRId64, trace_sum(mapping, entries - 1, mapping->depth));
+    int width = snprintf(NULL, 0, " %ld", trace_sum(mapping, entries - 1, mapping->depth));
     for (int64_t entry = 0; entry < entries; entry++)
-        printf("%*" PRId64 "%s", width, trace_sum(mapping, entry, mapping->depth),
+        printf("%*ld%s", width, trace_sum(mapping, entry, mapping->depth),
                entry % columns == columns - 1 ? "\n" : "");
 }
 

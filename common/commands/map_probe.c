@@ -31,7 +31,6 @@ KERNEL(map_report, ProbeArgs) {
 
 #if HOST_PASS
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,8 +64,8 @@ static bool agree(const Mapping *mapping, const Report *reports, int64_t count, 
             claim_at(mapping, mapping_place(mapping, i % threads, position_in(i / threads, launches)));
         if (memcmp(&got, &due, sizeof(due)) != 0)
             return fail(error, EXIT_WRONG,
-                        "thread %" PRId64 " of launch %" PRId64 " took %" PRId64 " tasks from %" PRId64
-                        " on, where the mapping gives it %" PRId64 " from %" PRId64 " on",
+                        "thread %ld of launch %ld took %ld tasks from %ld on, where the mapping gives it %ld "
+                        "from %ld on",
                         i % threads, i / threads, got.count, got.first, due.count, due.first);
     }
     return true;

@@ -22,5 +22,5 @@ json_t *survey_unmeasured(const Request *request, const Device *device, const Be
                           const Error *cause);
 
 /* Collective. Runs the members that fall to this rank, all at once, and writes one line to `rows` for each
- * device and benchmark: see records/survey_table.h. */
+ * device and benchmark: see records/survey_rows.h. */
 void survey_devices(const Survey *survey, FILE *rows, Error *error);

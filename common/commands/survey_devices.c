@@ -17,7 +17,7 @@
 #include "platform/topology.h"
 #include "records/fields.h"
 #include "records/store.h"
-#include "records/survey_table.h"
+#include "records/survey_rows.h"
 
 enum { WATCH_MICROSECONDS = 5000 };
 
@@ -54,16 +54,7 @@ static int choose_members(DeviceChoice choice, Member members[MOST_GPUS]) {
     return (int)mine.extent;
 }
 
-/* A member is no rank, so it must not see the signs of a launcher. */
-static bool is_launchers(const char *variable) {
-    static const char *const prefixes[] = {"OMPI_", "PMI_", "PMIX_", "MV2_", "PALS_", "SLURM_STEP_"};
-    for (int i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
-/* For free(). Its first entry is `role`. */
+/* For free(). Its first entry is `role`. A member is no rank, so it must not see the signs of a launcher. */
 static char **member_environment(char *role, Error *error) {
     int count = 0, kept = 0;
     while (environ[count])
@@ -73,7 +64,7 @@ static char **member_environment(char *role, Error *error) {
         return NULL;
     environment[kept++] = role;
     for (int i = 0; i < count; i++)
-        if (!is_launchers(environ[i]))
+        if (!ranks_is_sign_of_launcher(environ[i]))
             environment[kept++] = environ[i];
     return environment;
 }

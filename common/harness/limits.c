@@ -93,7 +93,7 @@ Bound limits_bound(const Device *device, Ceilings *ceilings, Demand demand) {
     double read = least_seconds(device, ceilings, LIMIT_READ, traffic - copied);
     Bound bound = {copy + read, limit_names[copy > read ? LIMIT_COPY : LIMIT_READ]};
     if (demand.pipe != PIPE_NONE) {
-        LimitKind pipe = (LimitKind)(LIMIT_FP32 + (demand.pipe - PIPE_FP32));
+        LimitKind pipe = limit_of_pipe(demand.pipe);
         double work = least_seconds(device, ceilings, pipe, demand.work);
         bound = work > bound.seconds ? (Bound){work, limit_names[pipe]} : bound;
     }

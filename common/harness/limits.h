@@ -17,6 +17,10 @@ typedef enum {
     LIMIT_COUNT
 } LimitKind;
 
+static inline LimitKind limit_of_pipe(Pipe pipe) {
+    return (LimitKind)(LIMIT_FP32 + (pipe - PIPE_FP32));
+}
+
 extern const char *const limit_names[LIMIT_COUNT];
 
 enum { LIMIT_SAMPLES = 15 };

@@ -151,7 +151,6 @@ static void take_samples(Timing *timing, Measurement *measurement) {
     measurement->seconds = median_of(measurement->samples, measurement->sample_count);
     measurement->telemetry =
         telemetry_end(&telemetry, measurement->sample_count + unsampled, measurement->seconds);
-    measurement->spread = spread_of(measurement->samples, measurement->sample_count);
 }
 
 static void verify(Timing *timing, Measurement *measurement) {

@@ -21,7 +21,7 @@ typedef struct {
     Verdict verdict;
     double *samples; /* the slowest rank's seconds */
     int sample_count;
-    double seconds, spread;
+    double seconds; /* their median */
     double input_seconds;
     SectionTimes sections;
     struct json_t *telemetry; /* NULL where there is none */

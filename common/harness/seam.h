@@ -185,6 +185,11 @@ struct Variant {
     const char *(*method)(Run *run);
 };
 
+/* Defines `variant`_cpu and `variant`_cuda from the other fields, for a variant of portable kernels. */
+#define ON_BOTH_BACKENDS(variant, ...)                                                                       \
+    const Variant variant##_cpu = {.backend = BACKEND_CPU, __VA_ARGS__};                                     \
+    const Variant variant##_cuda = {.backend = BACKEND_CUDA, __VA_ARGS__}
+
 struct Benchmark {
     const char *name;  /* "sp" */
     const char *title; /* "SP" */

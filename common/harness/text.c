@@ -7,49 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool lines_open(Lines *lines, const char *path, Error *error) {
-    bool standard = strcmp(path, "-") == 0;
-    *lines = (Lines){.path = standard ? "standard input" : path, .error = error};
-    lines->file = standard ? stdin : fopen(path, "re");
-    return lines->file || fail(error, EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
-}
-
-bool lines_next(Lines *lines) {
-    if (failed(lines->error))
-        return false;
-    int64_t length = getline(&lines->line, &lines->capacity, lines->file);
-    if (length < 0)
-        return !feof(lines->file) &&
-               fail(lines->error, EXIT_USAGE, "cannot read %s: %s", lines->path, strerror(errno));
-    char *line = lines->line;
-    if (++lines->number == 1 && strncmp(line, "\xEF\xBB\xBF", 3) == 0)
-        memmove(line, line + 3, (size_t)(length -= 3));
-    lines->complete = length > 0 && line[length - 1] == '\n';
-    while (length > 0 && (line[length - 1] == '\n' || line[length - 1] == '\r'))
-        length--;
-    line[length] = '\0';
-    lines->length = length;
-    return !memchr(line, '\0', (size_t)length) ||
-           lines_refuse(lines, "a NUL byte: this is not plain UTF-8 text");
-}
-
-void lines_close(Lines *lines) {
-    if (lines->file && lines->file != stdin)
-        fclose(lines->file);
-    free(lines->line);
-    lines->file = NULL;
-    lines->line = NULL;
-}
-
-bool lines_refuse(const Lines *lines, const char *format, ...) {
-    char cause[512];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(cause, sizeof cause, format, values);
-    va_end(values);
-    return fail(lines->error, EXIT_USAGE, "%s:%ld: %s", lines->path, lines->number, cause);
-}
-
 double read_real(const char *text, const char **end) {
     char *stop, copy[128];
     double value = strtod(text, &stop);

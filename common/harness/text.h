@@ -1,4 +1,4 @@
-/* Reading lines and numbers, and writing quantities. Gridmark never leaves the C locale. */
+/* Reading numbers and lists, and writing quantities. Gridmark never leaves the C locale. */
 #pragma once
 
 #include <stdio.h>
@@ -6,27 +6,6 @@
 #include "platform/error.h"
 
 BEGIN_C
-
-/* A text file, line by line, without its line ends (LF or CRLF) and without a UTF-8 byte-order mark. */
-typedef struct {
-    const char *path;
-    FILE *file;
-    char *line;
-    int64_t length, number;
-    bool complete; /* the line ended with a newline */
-    size_t capacity;
-    Error *error;
-} Lines;
-
-/* "-" is standard input. */
-bool lines_open(Lines *lines, const char *path, Error *error);
-
-/* False at the end of the file, and after an error: a failed read, or a NUL byte, which no text has. */
-bool lines_next(Lines *lines);
-void lines_close(Lines *lines);
-
-/* Sets a usage error of the form "path:line: ..." and returns false. */
-bool lines_refuse(const Lines *lines, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* strtod for decimal text that also takes Fortran's exponent letters, as in 1.5D-2. */
 double read_real(const char *text, const char **end);

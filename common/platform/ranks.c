@@ -36,6 +36,14 @@ static long launched(void) {
     return 0;
 }
 
+bool ranks_is_sign_of_launcher(const char *variable) {
+    static const char *const prefixes[] = {"OMPI_", "PMI_", "PMIX_", "MV2_", "PALS_", "SLURM_STEP_"};
+    for (int i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
 bool ranks_start(Error *error) {
     long processes = launched();
     if (HAVE_MPI && (processes > 1 || getenv("PMIX_RANK") || getenv("PALS_RANKID")))

@@ -31,6 +31,9 @@ void ranks_exchange(const Device *device, const Message *sends, int send_count, 
 /* Joins the other ranks, if a launcher started several. A build without MPI refuses to be one of several. */
 bool ranks_start(Error *error);
 
+/* Whether an entry of the environment is one by which ranks_start(), or MPI, knows a launcher. */
+bool ranks_is_sign_of_launcher(const char *variable);
+
 /* Prints the error, once for all ranks, and returns the exit code. Ends the whole job if others go on. */
 ExitCode ranks_finish(const Error *error);
 

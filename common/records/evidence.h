@@ -54,23 +54,11 @@ void sort_by_date(Observations observations);
  * was. */
 void *with_room(void *items, int count, int *capacity, size_t size, Error *error);
 
-bool is_logged(const json_t *setup);    /* from an NPB log */
-bool is_swept(const json_t *setup);     /* a point of a sweep or of tuning */
+bool is_logged(const json_t *setup); /* from an NPB log */
+bool is_swept(const json_t *setup);  /* a point of a sweep or of tuning */
+bool is_shortened(const json_t *setup);
 bool is_plain_run(const json_t *setup); /* of `run`, on generated input */
 uint64_t ranks_of(const json_t *setup);
 
 /* The GPU's model for a run on a GPU, and else the CPU's. */
 const char *device_of(const json_t *setup);
-
-typedef struct {
-    char text[400];
-} Name;
-
-/* "sp A cuda tuned". The respects in `details`, a bit for each Level from LEVEL_KNOBS on, are added. */
-Name name_of(const json_t *setup, unsigned details);
-
-/* The bits of the levels in which these differ among themselves. */
-unsigned varying_levels(Observations observations);
-
-/* An object with that name and the benchmark, class, back end and variant. */
-json_t *heading_of(const json_t *setup, unsigned details);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "harness/text.h"
-#include "records/evidence.h"
 #include "records/fields.h"
+#include "records/names.h"
 #include "records/table.h"
 
 /* Writes into memory first, so that damage found late leaves no half of an export. */

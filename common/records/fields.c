@@ -55,6 +55,10 @@ double verified_mops(const json_t *record) {
     return field_is(record, "verification", "successful") ? field_number(record, "mops") : NAN;
 }
 
+bool is_throttled(const json_t *record) {
+    return json_array_size(field(record, "telemetry.throttle")) > 0;
+}
+
 void append_value(char *text, size_t size, const json_t *value) {
     const char *key, *gap = "";
     json_t *item;

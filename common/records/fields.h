@@ -18,6 +18,8 @@ double median_in(const json_t *numbers, size_t first, size_t count);
 double verified_seconds(const json_t *record);
 double verified_mops(const json_t *record);
 
+bool is_throttled(const json_t *record);
+
 /* Appends a value as people write it: 64x64x64, block=16x16 rows=4. Nothing for an absent one. */
 void append_value(char *text, size_t size, const json_t *value);
 

@@ -7,6 +7,7 @@
 #include "platform/device.h"
 #include "records/differences.h"
 #include "records/fields.h"
+#include "records/names.h"
 #include "records/steps.h"
 
 enum { NEAR_STEP = 3 };

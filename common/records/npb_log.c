@@ -157,8 +157,8 @@ static void end_run(Log *log) {
         log->visit(record, log->context);
         json_decref(record);
     } else if (block->line || log->started_line) {
-        notice("%s:%lld: %s is incomplete: it started and gave no result", log->lines->path,
-               (long long)(block->line ? block->line : log->started_line),
+        notice("%s:%ld: %s is incomplete: it started and gave no result", log->lines->path,
+               (block->line ? block->line : log->started_line),
                block->line ? block->name : log->started_name);
     }
     memset(&log->block, 0, sizeof log->block);

@@ -1,6 +1,7 @@
 /* The result blocks of the NAS Parallel Benchmarks and their ports, as records. */
 #pragma once
 
+#include "harness/lines.h"
 #include "harness/text.h"
 #include "records/store.h"
 

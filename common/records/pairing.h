@@ -1,7 +1,7 @@
 /* Pairing like with like between two sets of records. */
 #pragma once
 
-#include "records/evidence.h"
+#include "records/names.h"
 
 /* Each side is one configuration; one side may be empty. */
 typedef struct {

@@ -7,6 +7,7 @@
 
 #include "harness/job.h"
 #include "harness/limits.h"
+#include "harness/summary.h"
 #include "harness/text.h"
 #include "platform/topology.h"
 #include "records/fields.h"
@@ -138,20 +139,25 @@ static json_t *launches_json(const Plan *plan) {
 }
 
 static json_t *demand_json(Demand demand) {
-    const char *pipe = demand.pipe == PIPE_NONE ? "none" : limit_names[LIMIT_COPY + demand.pipe];
+    const char *pipe = demand.pipe == PIPE_NONE ? "none" : limit_names[limit_of_pipe(demand.pipe)];
     return json_pack("{s:f, s:f, s:f, s:s}", "bytes_read", demand.bytes_read, "bytes_written",
                      demand.bytes_written, "work", demand.work, "pipe", pipe);
 }
 
+void record_samples(json_t *record, const double *samples, int count) {
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(list, json_real(samples[i]));
+    put(record, "seconds", json_real(median_of(samples, count)));
+    put(record, "samples", list);
+    if (count > 1)
+        put(record, "spread", json_real(spread_of(samples, count)));
+}
+
 static void put_times(json_t *record, const Measurement *measurement) {
     const Job *job = measurement->plan.job;
-    json_t *samples = json_array(), *sections = json_object();
-    for (int i = 0; i < measurement->sample_count; i++)
-        json_array_append_new(samples, json_real(measurement->samples[i]));
-    put(record, "seconds", json_real(measurement->seconds));
-    put(record, "samples", samples);
-    if (measurement->sample_count > 1)
-        put(record, "spread", json_real(measurement->spread));
+    json_t *sections = json_object();
+    record_samples(record, measurement->samples, measurement->sample_count);
     double rate = job->benchmark->operations(job) / measurement->seconds;
     if (rate > 0) {
         put(record, "mops", json_real(rate / 1e6));

@@ -15,6 +15,9 @@ void record_job(json_t *record, const Job *job, const Variant *variant);
 /* Adds what ran and the verdict, and the times only if the answer was right. */
 void record_measurement(json_t *record, const Measurement *measurement);
 
+/* Adds the samples of a verified job, with their median and spread. */
+void record_samples(json_t *record, const double *samples, int count);
+
 /* Marks a job that did not come to a verdict, as "skipped" or "failed". */
 void record_unmeasured(json_t *record, const char *verification, const char *reason);
 

@@ -5,6 +5,7 @@
 
 #include "harness/job.h"
 #include "harness/text.h"
+#include "platform/topology.h"
 #include "records/fields.h"
 #include "records/record.h"
 #include "records/table.h"
@@ -70,12 +71,14 @@ static void print_own(const char *label, const char *text) {
 }
 
 static void print_device(const Device *device, const json_t *record) {
-    char line[512] = "";
+    char line[8 * MAX_THREADS] = "";
     append(line, sizeof line, "%s, %s", backend_names[device->backend], device->name);
     if (*device->why.text)
         append(line, sizeof line, " (%s)", device->why.text);
     print_own("Device:", line);
-    print_own("Host processors:", field_text(record, "machine.binding"));
+    snprintf(line, sizeof line, "%s%s", field_text(record, "machine.binding"),
+             field_number(record, "ranks") > 1 ? " (rank 0)" : "");
+    print_own("Host processors:", line);
 }
 
 static void print_launches(const Plan *plan) {

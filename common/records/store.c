@@ -100,7 +100,7 @@ static void parse_line(Line *line) {
 /* ---- One file ---- */
 
 static const char *after_blanks(const char *text) {
-    return text + strspn(text, " \t\r");
+    return text + strspn(text, " \t");
 }
 
 static bool next_filled_line(Lines *lines) {
@@ -121,8 +121,7 @@ static void read_batch(Reader *reader, const Lines *lines, Line *batch, int coun
         if (!*batch[i].fault)
             offer(reader, batch[i].record, batch[i].digest);
         else if (!batch[i].complete && is_cut_off(batch[i].text, strlen(batch[i].text)))
-            notice("%s:%lld: skipping the last line, which was cut off", lines->path,
-                   (long long)place.number);
+            notice("%s:%ld: skipping the last line, which was cut off", lines->path, place.number);
         else
             lines_refuse(&place, "%s", batch[i].fault);
     }
@@ -166,8 +165,8 @@ static bool read_file(Reader *reader, const char *path, Error *error) {
             read_json_lines(reader, &lines);
         else if (npb_log_read(&lines, offer_logged, reader) == 0)
             error_set(error, EXIT_USAGE,
-                      "%s:%lld: not a record, and no whole NPB 'Benchmark Completed' block follows", path,
-                      (long long)first);
+                      "%s:%ld: not a record, and no whole NPB 'Benchmark Completed' block follows", path,
+                      first);
     }
     lines_close(&lines);
     return !failed(error);

@@ -11,7 +11,6 @@ need_tools() {
     find_gridmark
     if ! command -v gnuplot >/dev/null || ! command -v jq >/dev/null; then
         "$scripts/deps.sh" gnuplot jq >&2 || exit 4
-        PATH=$PATH:$scripts/../.deps/bin
     fi
 }
 

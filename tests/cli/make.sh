@@ -42,7 +42,7 @@ test_naming_a_benchmark_only_builds_it() {
 
 test_suite_skips_npbs_other_benchmarks() {
     prepare
-    printf '\xEF\xBB\xBF# a suite\r\nft\tS\r\n\r\nsp\tB 4\r\n  SEARCH a' >suite.def
+    printf '\xEF\xBB\xBF# a suite\r\nft\tS\r\n\r\nsp\tB 4 # big\r  SEARCH a' >suite.def
     exits 0 build suite SUITE="$PWD/suite.def"
     holds err "suite.def:2: skipping ft"
     [[ -x $project/bin/sp.B.x && -x $project/bin/search.A.x ]]

@@ -90,6 +90,13 @@ test_a_job_output_gives_its_whole_runs_and_names_the_rest() {
     holds err "BT is incomplete"
 }
 
+test_lines_may_end_in_a_carriage_return_alone() {
+    npb_run SP A 2.00 500.25 SUCCESSFUL | tr '\n' '\r' >job.out
+    made_up 0.25 2 | tr '\n' '\r' >records
+    exits 0 gridmark export job.out records
+    equal "$(rows '.mops | floor')" '500 4000 3980'
+}
+
 test_logs_without_one_clear_result_are_refused() {
     echo 'Segmentation fault' >job.out
     refuses 2 "Benchmark Completed" gridmark export job.out

@@ -29,11 +29,11 @@ static void restore_matrix(Run *run, int buffer, void *original) {
 
 /* Leaves in C the product of changed operands, and A and B as they were. */
 static void multiply_changed(Run *run, Change *change_a, Change *change_b) {
-    void *a = change_matrix(run, BUFFER_A, change_a);
-    void *b = change_b ? change_matrix(run, BUFFER_B, change_b) : NULL;
+    void *a = change_matrix(run, MM_A, change_a);
+    void *b = change_b ? change_matrix(run, MM_B, change_b) : NULL;
     run->plan->variant->run(run);
-    restore_matrix(run, BUFFER_A, a);
-    restore_matrix(run, BUFFER_B, b);
+    restore_matrix(run, MM_A, a);
+    restore_matrix(run, MM_B, b);
 }
 
 static void put_nan(const Product *shape, void *c, int64_t count) {
@@ -86,19 +86,19 @@ static void drop_tile(const Product *shape, void *a, int64_t count) {
 }
 
 static void nan_entry(Run *run) {
-    free(change_matrix(run, BUFFER_C, put_nan));
+    free(change_matrix(run, MM_C, put_nan));
 }
 
 static void wrong_entry(Run *run) {
-    free(change_matrix(run, BUFFER_C, add_one));
+    free(change_matrix(run, MM_C, add_one));
 }
 
 static void wrong_sign(Run *run) {
-    free(change_matrix(run, BUFFER_C, negate_largest));
+    free(change_matrix(run, MM_C, negate_largest));
 }
 
 static void swapped_columns(Run *run) {
-    free(change_matrix(run, BUFFER_C, swap_columns));
+    free(change_matrix(run, MM_C, swap_columns));
 }
 
 static void tf32_product(Run *run) {

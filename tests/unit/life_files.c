@@ -50,6 +50,7 @@ TEST(rle_is_read_in_its_ordinary_forms) {
     };
     for (int i = 0; i < COUNT_OF(forms); i++)
         expect_picture("glider.rle", forms[i], GLIDER);
+    expect_picture("mac.rle", "#C glider\rx = 3, y = 3\rbo$2b\r\r\no$3o!\r", GLIDER);
     expect_picture("gaps.rle", "$o3bo2$5o!", ".....O...O.....OOOOO");
     expect_picture("empty.rle", "x = 0, y = 0\n!", "...............");
 }
@@ -120,7 +121,6 @@ TEST(what_cannot_be_run_is_refused_by_name) {
         {"glider\nbo$2bo$3o!", "bad:1: 'g' has no meaning", EXIT_USAGE},
         {".O\n..O\nOQO\n", "bad:3: 'Q' in column 2", EXIT_USAGE},
         {" O\n  O\nOOO\n", "bad:2: blanks may be", EXIT_USAGE},
-        {"#C glider\rx = 3, y = 3\rbo$2bo$3o!", "carriage return", EXIT_USAGE},
         {"#Life 1.06\n0 0\n", "#Life 1.06", EXIT_USAGE},
         {"#C nothing\n", "holds no pattern", EXIT_USAGE},
     };

@@ -97,11 +97,10 @@ static Shape best_rhs_tile(const Plan *plan) {
 Shape sp_plan_rhs(Plan *plan, Copies copies) {
     Shape tile = plan_shape(plan, "block", best_rhs_tile(plan));
     if (tile.x % 2 || tile.z != 1 || max64(tile.x, tile.y) > RHS_TILE_SIDE || tile.x * tile.y > RHS_THREADS) {
-        error_set(
-            plan->error, EXIT_USAGE,
-            "a block of %lldx%lldx%lld does not suit SP's rhs, which takes an even width, a depth of 1, "
-            "sides of %d and %d threads at most",
-            (long long)tile.x, (long long)tile.y, (long long)tile.z, RHS_TILE_SIDE, RHS_THREADS);
+        error_set(plan->error, EXIT_USAGE,
+                  "a block of %ldx%ldx%ld does not suit SP's rhs, which takes an even width, a depth of 1, "
+                  "sides of %d and %d threads at most",
+                  tile.x, tile.y, tile.z, RHS_TILE_SIDE, RHS_THREADS);
         return tile;
     }
     choose_depth(plan, &tile);
@@ -192,8 +191,8 @@ Tiling sp_plan_solve(Plan *plan, int axis, int64_t sheets, Copies copies) {
     const int64_t length = plan->job->size[axis] - 2, sheet_lines = plan->job->size[line_axis(axis)] - 2;
     const int64_t lines = plan_number(plan, knobs[axis], best_lines(plan, axis, sheets));
     if (lines > LINES_PER_WARP * SOLVE_WARPS) {
-        error_set(plan->error, EXIT_USAGE, "%s must be %d at most, not %lld", knobs[axis],
-                  LINES_PER_WARP * SOLVE_WARPS, (long long)lines);
+        error_set(plan->error, EXIT_USAGE, "%s must be %d at most, not %ld", knobs[axis],
+                  LINES_PER_WARP * SOLVE_WARPS, lines);
         return (Tiling){0};
     }
 
