@@ -110,8 +110,8 @@ static void compare_main(const Arguments *arguments, Error *error) {
     if (option_threshold(arguments, &choices.threshold, error) &&
         option_whole(arguments, "look", 1, 1000000, &choices.look, error) &&
         option_choice(arguments, "format", "table,markdown", &choices.format, error) &&
-        evidence_read(&sides[0], &arguments->operands[0], 1, error) &&
-        evidence_read(&sides[1], &arguments->operands[1], 1, error))
+        evidence_read(&sides[0], (Selection){&arguments->operands[0], 1}, error) &&
+        evidence_read(&sides[1], (Selection){&arguments->operands[1], 1}, error))
         compare_sides(arguments->operands, sides, &choices, error);
     evidence_release(&sides[0]);
     evidence_release(&sides[1]);

@@ -86,7 +86,7 @@ static void history_main(const Arguments *arguments, Error *error) {
     }
     Evidence evidence = {0};
     if (option_threshold(arguments, &threshold, error) &&
-        evidence_read(&evidence, arguments->operands, arguments->operand_count, error))
+        evidence_read(&evidence, (Selection){arguments->operands, arguments->operand_count}, error))
         history_visit(evidence.all, threshold,
                       option_value(arguments, "json") ? print_series_json : print_series, &every_run, error);
     if (evidence.all.count == 0)

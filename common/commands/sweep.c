@@ -22,16 +22,10 @@ typedef struct {
 
 /* The same for a point and its record, whether or not it was shortened. */
 static Short point_key(const json_t *record) {
-    static const char *const paths[] = {"benchmark", "dt",          "precision",  "input",
-                                        "backend",   "variant",     "threads",    "swept",
-                                        "label",     "machine.gpu", "machine.cpu"};
     const json_t *whole = field(record, "whole") ? field(record, "whole") : record;
-    json_t *parts = json_pack("[O?, O?]", field(whole, "size"), field(whole, "steps"));
-    for (int i = 0; i < COUNT_OF(paths); i++)
-        json_array_append(parts, field(record, paths[i]) ? field(record, paths[i]) : json_null());
-    Short key = hex_text(value_digest(parts));
-    json_decref(parts);
-    return key;
+    return hex_text(DIGEST_OF(whole, "size", "steps") +
+                    DIGEST_OF(record, "benchmark", "dt", "precision", "input", "backend", "variant",
+                              "threads", "swept", "label", "machine.gpu", "machine.cpu"));
 }
 
 static void keep_earlier(json_t *record, void *context) {

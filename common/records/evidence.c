@@ -4,22 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/generator.h"
 #include "harness/summary.h"
 #include "platform/device.h"
 #include "records/fields.h"
 #include "records/npb_log.h"
 
-static const char *const setup_keys[] = {"kind",    "source",  "benchmark", "class",   "size",
-                                         "steps",   "dt",      "precision", "input",   "shortened",
-                                         "backend", "variant", "ranks",     "threads", "default",
-                                         "knobs",   "method",  "label",     "machine", "build"};
+static const char *const setup_keys[] = {
+    "kind",      "source", "benchmark", "class",   "size",    "steps", "dt",
+    "precision", "input",  "shortened", "backend", "variant", "ranks", "threads",
+    "default",   "knobs",  "method",    "label",   "machine", "build", NULL};
 
 bool is_logged(const json_t *setup) {
     return field_is(setup, "source", NPB_LOG_SOURCE);
 }
 
-static const char *kind_of(const json_t *setup) {
+const char *kind_of(const json_t *setup) {
     const char *kind = field_text(setup, "kind");
     return *kind ? kind : "run";
 }
@@ -47,15 +46,6 @@ uint64_t ranks_of(const json_t *setup) {
 }
 
 /* ---- Keys ---- */
-
-#define DIGEST_OF(record, ...) digest_of(record, (const char *const[]){__VA_ARGS__, NULL})
-
-static uint64_t digest_of(const json_t *record, const char *const *paths) {
-    uint64_t digest = 0;
-    for (; *paths; paths++)
-        digest = draw(digest, 0, value_digest(field(record, *paths)));
-    return digest;
-}
 
 static void set_keys(uint64_t keys[LEVEL_COUNT], const json_t *record) {
     bool own_size = field_is(record, "class", "U"), swept = is_swept(record);
@@ -90,15 +80,12 @@ static json_t *pooled(Evidence *evidence, json_t *value) {
 }
 
 static json_t *pooled_setup(Evidence *evidence, const json_t *record) {
-    uint64_t digest = 0;
-    for (int i = 0; i < COUNT_OF(setup_keys); i++)
-        digest = draw(digest, 0, value_digest(field(record, setup_keys[i])));
-    Short key = hex_text(digest);
+    Short key = hex_text(digest_of(record, setup_keys));
     json_t *setup = json_object_get(evidence->pool, key.text);
     if (setup)
         return setup;
     setup = json_object();
-    for (int i = 0; i < COUNT_OF(setup_keys); i++)
+    for (int i = 0; setup_keys[i]; i++)
         json_object_set_nocheck(setup, setup_keys[i], pooled(evidence, field(record, setup_keys[i])));
     json_object_set_new_nocheck(evidence->pool, key.text, setup);
     return setup;
@@ -214,9 +201,9 @@ void sort_by_date(Observations observations) {
     qsort(observations.items, (size_t)observations.count, sizeof(Observation), by_date);
 }
 
-bool evidence_read(Evidence *evidence, char *const *paths, int count, Error *error) {
+bool evidence_read(Evidence *evidence, Selection selection, Error *error) {
     *evidence = (Evidence){.pool = json_object(), .error = error};
-    if (!records_visit(paths, count, observe, evidence, error) || evidence->all.count == 0)
+    if (!selection_visit(selection, observe, evidence, error) || evidence->all.count == 0)
         return !failed(error);
     qsort(evidence->all.items, (size_t)evidence->all.count, sizeof(Observation), by_keys_and_process);
     if (!merge_repeats(&evidence->all, error))

@@ -2,7 +2,7 @@
  * like. */
 #pragma once
 
-#include "records/store.h"
+#include "records/selection.h"
 
 /* What makes two records alike, from the coarsest respect to the finest. */
 typedef enum {
@@ -40,7 +40,7 @@ typedef struct {
 } Evidence;
 
 /* Release it even after a failure. */
-bool evidence_read(Evidence *evidence, char *const *paths, int count, Error *error);
+bool evidence_read(Evidence *evidence, Selection selection, Error *error);
 void evidence_release(Evidence *evidence);
 
 /* Removes from the front of `rest`, and returns, those that agree with the first up to and including `level`.
@@ -54,6 +54,7 @@ void sort_by_date(Observations observations);
  * was. */
 void *with_room(void *items, int count, int *capacity, size_t size, Error *error);
 
+const char *kind_of(const json_t *setup);
 bool is_logged(const json_t *setup); /* from an NPB log */
 bool is_swept(const json_t *setup);  /* a point of a sweep or of tuning */
 bool is_shortened(const json_t *setup);

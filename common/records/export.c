@@ -10,15 +10,14 @@
 #include "records/table.h"
 
 /* Writes into memory first, so that damage found late leaves no half of an export. */
-static bool export_lines(char *const *paths, int count, void (*head)(FILE *), RecordVisitor line,
-                         Error *error) {
+static bool export_lines(Selection selection, void (*head)(FILE *), RecordVisitor line, Error *error) {
     char *text = NULL;
     size_t length = 0;
     FILE *memory = open_memstream(&text, &length);
     if (memory && head)
         head(memory);
     if (memory)
-        records_visit(paths, count, line, memory, error);
+        selection_visit(selection, line, memory, error);
     if (!memory || ferror(memory) | fclose(memory))
         error_set(error, EXIT_CANNOT_RUN, "no memory for the export");
     if (!failed(error))
@@ -33,8 +32,8 @@ static void write_jsonl(json_t *record, void *file) {
     free(line);
 }
 
-bool export_jsonl(char *const *paths, int count, Error *error) {
-    return export_lines(paths, count, NULL, write_jsonl, error);
+bool export_jsonl(Selection selection, Error *error) {
+    return export_lines(selection, NULL, write_jsonl, error);
 }
 
 /* ---- CSV ---- */
@@ -118,8 +117,8 @@ static void write_csv(json_t *record, void *file) {
     }
 }
 
-bool export_csv(char *const *paths, int count, Error *error) {
-    return export_lines(paths, count, write_csv_head, write_csv, error);
+bool export_csv(Selection selection, Error *error) {
+    return export_lines(selection, write_csv_head, write_csv, error);
 }
 
 /* ---- Markdown ---- */
@@ -141,9 +140,9 @@ static void add_markdown_row(json_t *record, void *table) {
     table_cell(table, "%s%s%s", field_text(record, "verification"), *reason ? ": " : "", reason);
 }
 
-bool export_markdown(char *const *paths, int count, Error *error) {
+bool export_markdown(Selection selection, Error *error) {
     Table table = table_new("Date,Label,Configuration,Device,>Time,>Spread,>Mop/s,Verification");
-    if (records_visit(paths, count, add_markdown_row, &table, error))
+    if (selection_visit(selection, add_markdown_row, &table, error))
         table_print_markdown(&table, stdout);
     else
         json_decref(table.cells);

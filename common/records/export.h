@@ -1,12 +1,12 @@
-/* Records in other tools' formats, on standard output. Nothing is printed unless all of `paths` can be read.
+/* Records in other tools' formats, on standard output. Nothing is printed unless all the paths can be read.
  */
 #pragma once
 
-#include "platform/error.h"
+#include "records/selection.h"
 
-bool export_jsonl(char *const *paths, int count, Error *error);
-bool export_csv(char *const *paths, int count, Error *error);
-bool export_markdown(char *const *paths, int count, Error *error);
+bool export_jsonl(Selection selection, Error *error);
+bool export_csv(Selection selection, Error *error);
+bool export_markdown(Selection selection, Error *error);
 
 /* Google Benchmark's JSON. */
-bool export_gbench(char *const *paths, int count, Error *error);
+bool export_gbench(Selection selection, Error *error);

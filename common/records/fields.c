@@ -109,6 +109,19 @@ uint64_t value_digest(const json_t *value) {
     return digest;
 }
 
+uint64_t digest_of(const json_t *record, const char *const *paths) {
+    uint64_t digest = 0;
+    for (; *paths; paths++)
+        digest = draw(digest, 0, value_digest(field(record, *paths)));
+    return digest;
+}
+
+json_t *member_of(json_t *object, const char *key, json_t *(*make)(void)) {
+    if (!json_object_get(object, key))
+        json_object_set_new_nocheck(object, key, make());
+    return json_object_get(object, key);
+}
+
 json_t *cut_string(const char *text) {
     json_t *string = NULL;
     for (size_t length = strlen(text); !string && length > 0; length--)

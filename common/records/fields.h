@@ -27,6 +27,13 @@ void append_value(char *text, size_t size, const json_t *value);
 uint64_t value_digest(const json_t *value);
 uint64_t text_digest(uint64_t digest, const char *text);
 
+/* Of the fields at some paths. */
+#define DIGEST_OF(record, ...) digest_of(record, (const char *const[]){__VA_ARGS__, NULL})
+uint64_t digest_of(const json_t *record, const char *const *paths);
+
+/* What stands under `key`, made if need be. */
+json_t *member_of(json_t *object, const char *key, json_t *(*make)(void));
+
 /* A string from text that may have been cut off inside its last character. */
 json_t *cut_string(const char *text);
 

@@ -64,10 +64,10 @@ static int print_repetitions(const Pair *configuration, int family, int printed)
     return index;
 }
 
-bool export_gbench(char *const *paths, int count, Error *error) {
+bool export_gbench(Selection selection, Error *error) {
     Evidence evidence;
     Pairs configurations = {0};
-    if (evidence_read(&evidence, paths, count, error) &&
+    if (evidence_read(&evidence, selection, error) &&
         pair_up(evidence.all, (Observations){0}, false, &configurations, error)) {
         json_t *context = context_of(configurations.count ? configurations.items->old.items : NULL);
         fputs("{\"context\":", stdout);

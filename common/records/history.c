@@ -126,8 +126,8 @@ static json_t *series_object(Series series, double threshold, double *scratch, E
     }
     const json_t *latest = all.items[all.count - 1].setup;
     json_t *object = heading_of(latest, series.details);
-    json_object_update_new(
-        object, json_pack("{ss so so}", "device", device_of(latest), "points", points, "steps", steps));
+    json_object_update_new(object, json_pack("{ss ss so so}", "kind", kind_of(latest), "device",
+                                             device_of(latest), "points", points, "steps", steps));
     return object;
 }
 

@@ -126,10 +126,8 @@ void ranking_print(const json_t *records) {
         name_job(record, name);
         if (isnan(verified_seconds(record)))
             add_untimed(&untimed, record);
-        else if (json_object_get(jobs, name))
-            json_array_append(json_object_get(jobs, name), record);
         else
-            json_object_set_new(jobs, name, json_pack("[O]", record));
+            json_array_append(member_of(jobs, name, json_array), record);
     }
     const char *name;
     json_object_foreach(jobs, name, points) {

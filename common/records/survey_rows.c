@@ -106,13 +106,6 @@ static void rank_group(const Ranking *ranking, const json_t *group) {
     }
 }
 
-/* What stands under `key`, made if need be. */
-static json_t *member_of(json_t *object, const char *key, json_t *(*make)(void)) {
-    if (!json_object_get(object, key))
-        json_object_set_new_nocheck(object, key, make());
-    return json_object_get(object, key);
-}
-
 bool survey_rank(json_t *rows, double threshold, Error *error) {
     int64_t count = (int64_t)json_array_size(rows);
     Ranking ranking = {rows,

@@ -102,20 +102,19 @@ gather() {
         [[ -n ${given[--baseline]:-} ]] || compare_kept "$operand" | chosen >>"$work/comparisons"
     done
     ((${#paths[@]})) || return 0
-    { "$GRIDMARK" export "${paths[@]}" --format jsonl || (($? == 5)); } | chosen >"$work/all.jsonl" || exit 2
-    query '' prepared "$work/all.jsonl" >"$work/records"
-    grep -vE '"kind":"(sweep|tune|survey|limit)"' "$work/all.jsonl" >"$work/runs.jsonl" || true
-    [[ ! -s $work/runs.jsonl ]] || judge history "$work/runs.jsonl" >>"$work/histories"
-    [[ -z ${given[--baseline]:-} ]] ||
-        judge compare "${given[--baseline]}" "$work/all.jsonl" | jq -c 'select(.old)' | chosen >>"$work/comparisons"
+    # What shows the present needs only each configuration's last records, and jq is slow to read them all.
+    "$GRIDMARK" export "${paths[@]}" --latest 50 | chosen | query '' prepared >"$work/records" || exit 2
+    judge history "${paths[@]}" | { grep -vE '"kind":"(sweep|tune|survey|limit)"' || true; } | chosen >>"$work/histories"
+    [[ -n ${given[--baseline]:-} ]] || return 0
+    "$GRIDMARK" export "${paths[@]}" >"$work/new.jsonl" 2>/dev/null
+    judge compare "${given[--baseline]}" "$work/new.jsonl" | jq -c 'select(.old)' | chosen >>"$work/comparisons"
 }
 
 # Writes $work/figures from what gather left.
 plan_figures() {
     # shellcheck disable=SC2016 # jq's variables
     query 'gnuplot runs sweeps limits changes' '
-        recent
-        | [($comparisons | comparison_figures), run_figures, roofline_figures, sweep_figures, ($histories | history_figures)]
+        [($comparisons | comparison_figures), run_figures, roofline_figures, sweep_figures, ($histories | history_figures)]
         | for_gnuplot' -s --slurpfile comparisons "$work/comparisons" --slurpfile histories "$work/histories" \
         "$work/records" >"$work/figures" || die 2 "these records cannot be drawn"
 }

@@ -85,9 +85,6 @@ def current:
   def origin: [.build, .machine.driver];
   (sort_by(.date) | last | origin) as $newest | map(select(origin == $newest));
 
-# The last 50 records of each configuration, which is all that a figure of the present needs.
-def recent: [group_by([.kind, .sweep, job, hardware, workers, .variant, .label, .knobs])[] | sort_by(.date)[-50:][]];
-
 # The fastest setting of the knobs among whole, timed records.
 def fastest($unit):
   group_by([.knobs, workers])

@@ -49,3 +49,10 @@ test_damage_leaves_no_half_export() {
         [[ ! -s out ]]
     done
 }
+
+test_latest_keeps_each_configurations_last_records_in_their_order() {
+    made_up 1 6 '.date = "2027-01-0\([5, 1, 4, 2, 9, 3][$i])" | .label = "\($i % 2)"' >records
+    exits 0 gridmark export records --latest 2
+    equal "$(rows '.date[-1:]')" '5 2 9 3'
+    refuses 2 "--latest" gridmark export records --latest 0
+}
