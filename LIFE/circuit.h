@@ -2,23 +2,12 @@
  *
  * A cell's 3 x 3 block is three triples of cells. Each triple is summed once (2 gates) and serves three
  * cells. Two adjacent cells have two triples in common, which are merged once for both (3 gates); 4 more
- * gates finish each cell. That is 7.5 gates a cell. */
+ * gates finish each cell. That is 7.5 gates a cell. Define Word first: 32 bits, or a vector of them. */
 #pragma once
 
 #include "platform/portable.h"
 
-#define GATES_PER_CELL 7.5
-#define TWO_INPUT_GATES_PER_CELL 19.5 /* the same circuit, where instructions have only two inputs */
-
-/* A word has 32 bits, unless the file that includes this asks for a vector. */
-#if defined(WORD_BYTES)
-typedef uint32_t Word __attribute__((vector_size(WORD_BYTES)));
-#else
-typedef uint32_t Word;
-#endif
-
-/* Gates that have their first two inputs in common can share work where there are only two-input
- * instructions. AVX-512 overwrites the first input, so that is one with no later use. */
+/* AVX-512 overwrites a gate's first input, so that is one with no later use. */
 #define PARITY(a, b, c) (((a) ^ (b)) ^ (c))
 #define MAJORITY(a, b, c) (((a) & (b)) | (((a) ^ (b)) & (c)))
 #define MAJORITY_LAST_INVERTED(a, b, c) (MAJORITY(a, b, c) ^ ((a) ^ (b)))
@@ -35,7 +24,7 @@ template <int table> static __device__ __forceinline__ Word look_up(Word a, Word
     return result;
 }
 #define GATE(formula, a, b, c) look_up<TRUTH_TABLE(formula)>(a, b, c)
-#elif defined(WORD_BYTES) && WORD_BYTES == 64
+#elif defined(VECTOR_BYTES) && VECTOR_BYTES == 64
 #include <immintrin.h>
 #define GATE(formula, a, b, c)                                                                               \
     (Word) _mm512_ternarylogic_epi32((__m512i)(a), (__m512i)(b), (__m512i)(c), TRUTH_TABLE(formula))

@@ -7,7 +7,6 @@
  * leaves lanes idle. */
 #include <cuda_pipeline.h>
 
-#include "circuit.h"
 #include "tuned_cuda.h"
 
 enum { WORDS = MARCH_LANE_WORDS, SECOND_HALF = 4, STEPS_AHEAD = 3, SLOTS = STEPS_AHEAD + 1 };

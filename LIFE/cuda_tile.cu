@@ -4,7 +4,6 @@
  * and stores what is still right. A lane holds one word of ROWS rows. Each generation moves the cells up by
  * one bit, so that a word needs only its left neighbour and the spoiled cells gather in the left lanes.
  * The first pass reads so far ahead that the last leaves every cell in its place. */
-#include "circuit.h"
 #include "tuned_cuda.h"
 
 /* Zero, if it is not wanted. A branch would make each load wait for the one before. */

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "circuit.h"
-
 static const Class classes[] = {
     {'S', {250, 190, 1}, 100, 0},
     {'W', {2000, 1500, 1}, 500, 0},

@@ -14,6 +14,10 @@ enum { LIFE_INPUT, LIFE_OUTPUT };
 
 enum { LEAST_SIDE = 3 };
 
+/* Of circuit.h and of simd_circuit.h. */
+#define GATES_PER_CELL 7.5
+#define TWO_INPUT_GATES_PER_CELL 17
+
 /* Some rows of a packed torus. */
 typedef struct {
     uint64_t *words; /* of the first row held */

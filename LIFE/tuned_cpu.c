@@ -5,8 +5,6 @@
 
 #include <omp.h>
 
-#include "circuit.h"
-
 enum { WIDEST_PATCH = 640, TALLEST_PATCH = 1024, USUAL_DEPTH = 64, SHORTEST_ROUND = 16 };
 
 typedef struct {

@@ -88,6 +88,9 @@ END_C
 #ifdef __CUDACC__
 #include "platform/cuda_device.cuh"
 
+typedef uint32_t Word;
+#include "circuit.h"
+
 /* `offset + step` on a board of `size`, where the sum does not overflow and is below twice the size. */
 DEVICE uint32_t step_down(uint32_t offset, uint32_t step, uint32_t size) {
     return min(offset + step, offset + step - size);

@@ -3,9 +3,15 @@
  * before, while it is still in the first-level cache. */
 #include <string.h>
 
-#define WORD_BYTES VECTOR_BYTES
-#include "circuit.h"
 #include "tuned_cpu.h"
+
+typedef uint32_t Word VECTOR;
+
+#if VECTOR_BYTES == 64
+#include "circuit.h"
+#else
+#include "simd_circuit.h"
+#endif
 
 enum { LANES = VECTOR_BYTES / 4 };
 

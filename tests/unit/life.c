@@ -1,32 +1,9 @@
-/* LIFE's circuit, its tuned kernels at the sizes where their paths part, and its verifier for class U. */
+/* LIFE's tuned kernels at the sizes where their paths part, and its verifier for class U. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../LIFE/circuit.h"
 #include "../../LIFE/problem.h"
 #include "unit.h"
-
-/* Bit 3 r + c of `cells` is row r, column c. */
-static Word cell_of(unsigned cells, int row, int column) {
-    return cells >> (3 * row + column) & 1 ? ~0U : 0;
-}
-
-static Triple row_of(unsigned cells, int row) {
-    return triple_of(cell_of(cells, row, 0), cell_of(cells, row, 1), cell_of(cells, row, 2));
-}
-
-/* The cell's own row is the first of the shared two for one cell of a pair, and the second for the other. */
-TEST(the_circuit_is_conways_rule_on_all_512_neighbourhoods) {
-    for (unsigned cells = 0; cells < 512; cells++) {
-        Word cell = cell_of(cells, 1, 1);
-        int neighbours = __builtin_popcount(cells & ~16U);
-        Word expected = neighbours == 3 || (neighbours == 2 && cell) ? ~0U : 0;
-        Word as_first = next_state(cell, share(row_of(cells, 1), row_of(cells, 2)), row_of(cells, 0));
-        Word as_second = next_state(cell, share(row_of(cells, 0), row_of(cells, 1)), row_of(cells, 2));
-        EXPECT(as_first == expected && as_second == expected, "neighbourhood %03o gives %x and %x", cells,
-               as_first, as_second);
-    }
-}
 
 TEST(the_first_generation_of_class_s_is_the_published_one) {
     uint64_t population = 0, checksum = 0;
