@@ -15,21 +15,27 @@ typedef Words UnalignedWords __attribute__((aligned(4), may_alias));
 
 enum { LANES = sizeof(Words) / 4 };
 
+/* Setting a vector's lane by a variable index would store and load the whole vector each time. */
+typedef union {
+    Words all;
+    uint32_t lanes[LANES];
+} Lanes;
+
 #define FOR_LANES(lane, squares) for (int lane = 0; (lane) < LANES && (lane) < (squares).count; (lane)++)
 #define FOR_WORDS(i) UNROLLED for (int i = 0; (i) < 32; (i)++)
 
 /* Swaps blocks of `side` bits between the words that are `side` apart. */
-PORTABLE void swap_blocks(Words square[32], int side, uint32_t low_bits) {
+PORTABLE void swap_blocks(Lanes square[32], int side, uint32_t low_bits) {
     FOR_WORDS(i) {
         if (i & side)
             continue;
-        Words change = (square[i] >> side ^ square[i + side]) & low_bits;
-        square[i] ^= change << side;
-        square[i + side] ^= change;
+        Words change = (square[i].all >> side ^ square[i + side].all) & low_bits;
+        square[i].all ^= change << side;
+        square[i + side].all ^= change;
     }
 }
 
-PORTABLE void transpose(Words square[32]) {
+PORTABLE void transpose(Lanes square[32]) {
     swap_blocks(square, 16, 0x0000ffff);
     swap_blocks(square, 8, 0x00ff00ff);
     swap_blocks(square, 4, 0x0f0f0f0f);
@@ -78,11 +84,11 @@ PORTABLE Four *woven_four(const Loom *loom, Stretch squares, int lane, int i) {
                     word_position(course, 32 * (squares.column + lane) + i));
 }
 
-PORTABLE void put_lanes(uint32_t *to, Words words, Stretch squares) {
+PORTABLE void put_lanes(uint32_t *to, const Lanes *words, Stretch squares) {
     if (squares.count == LANES)
-        *(UnalignedWords *)to = words;
+        *(UnalignedWords *)to = words->all;
     else
-        FOR_LANES(lane, squares) to[lane] = LANE(words, lane);
+        FOR_LANES(lane, squares) to[lane] = words->lanes[lane];
 }
 
 SPAN_KERNEL(life_weave_rows, Loom) {
@@ -90,9 +96,9 @@ SPAN_KERNEL(life_weave_rows, Loom) {
     FOR_STRETCHES(squares, span, args->course.words / 32, LANES) {
         int64_t start = (args->start + 32 * squares.column) % length, column = start;
         const uint32_t *packed = packed_row(&args->grid, squares.row);
-        Words square[32];
+        Lanes square[32];
         FOR_WORDS(i) {
-            square[i] = cells_from(packed, column);
+            square[i].all = cells_from(packed, column);
             column = step_around(column, step, length);
         }
         /* In a loop of its own, so that the loads above wait for no branch. */
@@ -100,13 +106,13 @@ SPAN_KERNEL(life_weave_rows, Loom) {
         FOR_WORDS(i) {
             if (column + 32 * squares.count > length)
                 FOR_LANES(lane, squares)
-            LANE(square[i], lane) = mended(LANE(square[i], lane), packed, column + 32 * lane, length);
+            square[i].lanes[lane] = mended(square[i].lanes[lane], packed, column + 32 * lane, length);
             column = step_around(column, step, length);
         }
         transpose(square);
         FOR_LANES(lane, squares) UNROLLED for (int i = 0; i < 32; i += 4) {
-            Four four = {{LANE(square[i], lane), LANE(square[i + 1], lane), LANE(square[i + 2], lane),
-                          LANE(square[i + 3], lane)}};
+            Four four = {{square[i].lanes[lane], square[i + 1].lanes[lane], square[i + 2].lanes[lane],
+                          square[i + 3].lanes[lane]}};
             *woven_four(args, squares, lane, i) = four;
         }
     }
@@ -114,24 +120,24 @@ SPAN_KERNEL(life_weave_rows, Loom) {
 
 SPAN_KERNEL(life_unweave_rows, Loom) {
     int64_t length = args->course.length, across = args->course.words / 32, whole_words = length / 32;
+    Lanes square[32] = {0};
     FOR_STRETCHES(squares, span, across, LANES) {
-        Words square[32] = {0};
         FOR_LANES(lane, squares) UNROLLED for (int i = 0; i < 32; i += 4) {
             Four four = *woven_four(args, squares, lane, i);
-            UNROLLED for (int j = 0; j < 4; j++) LANE(square[i + j], lane) = four.words[j];
+            UNROLLED for (int j = 0; j < 4; j++) square[i + j].lanes[lane] = four.words[j];
         }
         transpose(square);
         uint32_t *packed = packed_row(&args->grid, squares.row);
         FOR_WORDS(i) {
             int64_t first = squares.column + i * across;
             if (first + squares.count <= whole_words) {
-                put_lanes(packed + first, square[i], squares);
+                put_lanes(packed + first, &square[i], squares);
                 continue;
             }
             FOR_LANES(lane, squares) {
                 int64_t word = first + lane;
                 if (word < 2 * words_across(length))
-                    packed[word] = LANE(square[i], lane) & (word < whole_words   ? ~0U
+                    packed[word] = square[i].lanes[lane] & (word < whole_words   ? ~0U
                                                             : word > whole_words ? 0
                                                                                  : (1U << (length & 31)) - 1);
             }
@@ -143,12 +149,12 @@ SPAN_KERNEL(life_unweave_rows, Loom) {
 SPAN_KERNEL(life_weave_columns, Loom) {
     const Course *course = &args->course;
     int64_t step = course->words % course->length;
+    Lanes square[32] = {0};
     FOR_STRETCHES(squares, span, course->words, LANES) {
-        Words square[32] = {0};
         FOR_LANES(lane, squares) {
             int64_t row = (args->start + squares.column + lane) % course->length;
             FOR_WORDS(i) {
-                LANE(square[i], lane) = packed_row(&args->grid, row)[squares.row];
+                square[i].lanes[lane] = packed_row(&args->grid, row)[squares.row];
                 row = step_around(row, step, course->length);
             }
         }
@@ -156,7 +162,7 @@ SPAN_KERNEL(life_weave_columns, Loom) {
         uint32_t *woven = args->lines + word_position(course, squares.column);
         FOR_WORDS(i) {
             if (32 * squares.row + i < course->lines)
-                put_lanes(woven + (32 * squares.row + i) * course->words, square[i], squares);
+                put_lanes(woven + (32 * squares.row + i) * course->words, &square[i], squares);
         }
     }
 }
@@ -165,16 +171,16 @@ SPAN_KERNEL(life_unweave_columns, Loom) {
     const Course *course = &args->course;
     FOR_STRETCHES(squares, span, course->words, LANES) {
         const uint32_t *woven = args->lines + word_position(course, squares.column);
-        Words square[32] = {0};
+        Lanes square[32] = {0};
         FOR_WORDS(i) {
             if (32 * squares.row + i < course->lines)
-                square[i] = *(const UnalignedWords *)(woven + (32 * squares.row + i) * course->words);
+                square[i].all = *(const UnalignedWords *)(woven + (32 * squares.row + i) * course->words);
         }
         transpose(square);
         FOR_WORDS(i) FOR_LANES(lane, squares) {
             int64_t row = squares.column + lane + i * course->words;
             if (row < course->length)
-                packed_row(&args->grid, row)[squares.row] = LANE(square[i], lane);
+                packed_row(&args->grid, row)[squares.row] = square[i].lanes[lane];
         }
     }
 }

@@ -24,12 +24,10 @@ static int path_of(const Plan *plan) {
     return (int)plan->used.values[0].x;
 }
 
-/* Small and shallow fp32 products are as fast without cuBLAS, which takes long to load. */
+/* Small fp32 products are as fast without cuBLAS, which takes long to load. */
 static bool tiled_suffices(const Plan *plan) {
     Product product = mm_shape(plan->job);
-    bool small = max64(max64(product.m, product.n), product.k) <= 384;
-    return !product.fp64 && (small || (product.k <= 256 && (max64(product.m, product.n) <= 512 ||
-                                                            min64(product.m, product.n) >= 128)));
+    return !product.fp64 && product.k <= 256 && max64(product.m, product.n) <= 512;
 }
 
 static int usual_path(const Plan *plan) {
