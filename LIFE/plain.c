@@ -61,8 +61,9 @@ SPAN_KERNEL(life_plain_step, Step) {
         Row above = row_of(now, row - 1), level = row_of(now, row), below = row_of(now, row + 1);
         uint64_t *next = args->next + (level.words - now->words);
         int64_t inner_first = max64(first, 1), inner_stop = min64(stop, level.last);
-        VECTORISED for (int64_t word = inner_first; word < inner_stop; word++) next[word] =
-            next_word(above, level, below, word, true);
+        VECTORISED
+        for (int64_t word = inner_first; word < inner_stop; word++)
+            next[word] = next_word(above, level, below, word, true);
         if (first == 0 && level.last > 0)
             next[0] = next_word(above, level, below, 0, false);
         if (stop > level.last)

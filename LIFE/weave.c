@@ -22,7 +22,7 @@ typedef union {
 } Lanes;
 
 #define FOR_LANES(lane, squares) for (int lane = 0; (lane) < LANES && (lane) < (squares).count; (lane)++)
-#define FOR_WORDS(i) UNROLLED for (int i = 0; (i) < 32; (i)++)
+#define FOR_WORDS(i) FOR_UNROLLED(i, 32)
 
 /* Swaps blocks of `side` bits between the words that are `side` apart. */
 PORTABLE void swap_blocks(Lanes square[32], int side, uint32_t low_bits) {
@@ -81,14 +81,15 @@ typedef struct __attribute__((aligned(16))) {
 PORTABLE Four *woven_four(const Loom *loom, Stretch squares, int lane, int i) {
     const Course *course = &loom->course;
     return (Four *)(loom->lines + squares.row * course->words +
-                    word_position(course, 32 * (squares.column + lane) + i));
+                    word_position(course, 32 * (squares.column + lane) + 4 * i));
 }
 
 PORTABLE void put_lanes(uint32_t *to, const Lanes *words, Stretch squares) {
     if (squares.count == LANES)
         *(UnalignedWords *)to = words->all;
     else
-        FOR_LANES(lane, squares) to[lane] = words->lanes[lane];
+        FOR_LANES(lane, squares)
+            to[lane] = words->lanes[lane];
 }
 
 SPAN_KERNEL(life_weave_rows, Loom) {
@@ -106,15 +107,17 @@ SPAN_KERNEL(life_weave_rows, Loom) {
         FOR_WORDS(i) {
             if (column + 32 * squares.count > length)
                 FOR_LANES(lane, squares)
-            square[i].lanes[lane] = mended(square[i].lanes[lane], packed, column + 32 * lane, length);
+                    square[i].lanes[lane] = mended(square[i].lanes[lane], packed, column + 32 * lane, length);
             column = step_around(column, step, length);
         }
         transpose(square);
-        FOR_LANES(lane, squares) UNROLLED for (int i = 0; i < 32; i += 4) {
-            Four four = {{square[i].lanes[lane], square[i + 1].lanes[lane], square[i + 2].lanes[lane],
-                          square[i + 3].lanes[lane]}};
-            *woven_four(args, squares, lane, i) = four;
-        }
+        FOR_LANES(lane, squares)
+            FOR_UNROLLED(i, 8) {
+                Four four;
+                FOR_UNROLLED(j, 4)
+                    four.words[j] = square[4 * i + j].lanes[lane];
+                *woven_four(args, squares, lane, i) = four;
+            }
     }
 }
 
@@ -122,10 +125,12 @@ SPAN_KERNEL(life_unweave_rows, Loom) {
     int64_t length = args->course.length, across = args->course.words / 32, whole_words = length / 32;
     Lanes square[32] = {0};
     FOR_STRETCHES(squares, span, across, LANES) {
-        FOR_LANES(lane, squares) UNROLLED for (int i = 0; i < 32; i += 4) {
-            Four four = *woven_four(args, squares, lane, i);
-            UNROLLED for (int j = 0; j < 4; j++) square[i + j].lanes[lane] = four.words[j];
-        }
+        FOR_LANES(lane, squares)
+            FOR_UNROLLED(i, 8) {
+                Four four = *woven_four(args, squares, lane, i);
+                FOR_UNROLLED(j, 4)
+                    square[4 * i + j].lanes[lane] = four.words[j];
+            }
         transpose(square);
         uint32_t *packed = packed_row(&args->grid, squares.row);
         FOR_WORDS(i) {
@@ -177,11 +182,12 @@ SPAN_KERNEL(life_unweave_columns, Loom) {
                 square[i].all = *(const UnalignedWords *)(woven + (32 * squares.row + i) * course->words);
         }
         transpose(square);
-        FOR_WORDS(i) FOR_LANES(lane, squares) {
-            int64_t row = squares.column + lane + i * course->words;
-            if (row < course->length)
-                packed_row(&args->grid, row)[squares.row] = square[i].lanes[lane];
-        }
+        FOR_WORDS(i)
+            FOR_LANES(lane, squares) {
+                int64_t row = squares.column + lane + i * course->words;
+                if (row < course->length)
+                    packed_row(&args->grid, row)[squares.row] = square[i].lanes[lane];
+            }
     }
 }
 

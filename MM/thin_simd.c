@@ -7,8 +7,8 @@
 /* ---- Narrow: the vectors run along K, against a transposed copy of some terms of B ---- */
 
 #define FOR_DOTS(row, column)                                                                                \
-    UNROLLED for (int row = 0; (row) < DOT_ROWS; (row)++)                                                    \
-        UNROLLED for (int column = 0; (column) < DOT_COLUMNS; (column)++)
+    FOR_UNROLLED(row, DOT_ROWS)                                                                              \
+        FOR_UNROLLED(column, DOT_COLUMNS)
 
 /* Some dot products over the packed terms. Rows and columns beyond the block repeat its last, and are not
  * stored. */
@@ -26,16 +26,18 @@
         }                                                                                                    \
         int64_t whole = terms.extent / LANES * LANES;                                                        \
         for (int64_t k = 0; k < whole; k += LANES)                                                           \
-            FOR_DOTS(i, j) sums[i][j] += *(const Vector *)(a[i] + k) * *(const Vector *)(b[j] + k);          \
-        FOR_DOTS(i, j) if (i < rows.extent && j < columns.extent) {                                          \
-            Real *c = (Real *)product->c + (rows.offset + i) * product->n + columns.offset + j, sum = 0;     \
-            Vector lanes = sums[i][j];                                                                       \
-            for (int64_t k = whole; k < terms.extent; k++)                                                   \
-                sum += a[i][k] * b[j][k];                                                                    \
-            for (int lane = 0; lane < LANES; lane++)                                                         \
-                sum += lanes[lane];                                                                          \
-            *c = terms.offset > share->terms.offset ? *c + sum : sum;                                        \
-        }                                                                                                    \
+            FOR_DOTS(i, j)                                                                                   \
+                sums[i][j] += *(const Vector *)(a[i] + k) * *(const Vector *)(b[j] + k);                     \
+        FOR_DOTS(i, j)                                                                                       \
+            if (i < rows.extent && j < columns.extent) {                                                     \
+                Real *c = (Real *)product->c + (rows.offset + i) * product->n + columns.offset + j, sum = 0; \
+                Vector lanes = sums[i][j];                                                                   \
+                for (int64_t k = whole; k < terms.extent; k++)                                               \
+                    sum += a[i][k] * b[j][k];                                                                \
+                for (int lane = 0; lane < LANES; lane++)                                                     \
+                    sum += lanes[lane];                                                                      \
+                *c = terms.offset > share->terms.offset ? *c + sum : sum;                                    \
+            }                                                                                                \
     }
 
 static inline int64_t nearest(Part part, int index) {
@@ -88,9 +90,12 @@ enum { ROWS_OF_B = 8 };
         const Real *restrict b = (const Real *)product->b + term * product->n + columns.offset;              \
         Real *restrict c = (Real *)product->c + row * product->n + columns.offset;                           \
         int64_t n = product->n;                                                                              \
-        VECTORISED for (int64_t j = 0; j < columns.extent; j++) {                                            \
+        VECTORISED                                                                                           \
+        for (int64_t j = 0; j < columns.extent; j++) {                                                       \
             Real sum = a[0] * b[j];                                                                          \
-            UNROLLED for (int k = 1; k < count; k++) sum += a[k] * b[k * n + j];                             \
+            UNROLLED                                                                                         \
+            for (int k = 1; k < count; k++)                                                                  \
+                sum += a[k] * b[k * n + j];                                                                  \
             c[j] += sum;                                                                                     \
         }                                                                                                    \
     }

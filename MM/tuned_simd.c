@@ -24,8 +24,8 @@ typedef struct {
 } Tile;
 
 #define FOR_TILE(row, vector)                                                                                \
-    UNROLLED for (int row = 0; (row) < HEIGHT; (row)++)                                                      \
-        UNROLLED for (int vector = 0; (vector) < VECTORS; (vector)++)
+    FOR_UNROLLED(row, HEIGHT)                                                                                \
+        FOR_UNROLLED(vector, VECTORS)
 
 /* Unrolled, GCC spills sums; the loop's own instructions fit beside the multiplications. */
 #define ROLLED _Pragma("GCC unroll 1")
@@ -37,7 +37,8 @@ typedef struct {
         const Real *a = (const Real *)tile->a;                                                               \
         const Vector *b = (const Vector *)tile->b;                                                           \
         Vector sums[HEIGHT][VECTORS];                                                                        \
-        FOR_TILE(i, j) sums[i][j] = (Vector){0};                                                             \
+        FOR_TILE(i, j)                                                                                       \
+            sums[i][j] = (Vector){0};                                                                        \
         for (int64_t line = 0; line < tile->lines; line++, a += HEIGHT * LINE, b += VECTORS * LINE) {        \
             prefetch_for(tile, line);                                                                        \
             ROLLED for (int k = 0; k < LINE; k++) FOR_TILE(i, j) sums[i][j] +=                               \
@@ -45,8 +46,10 @@ typedef struct {
         }                                                                                                    \
         const Tile end = *tile;                                                                              \
         if (end.add)                                                                                         \
-            FOR_TILE(i, j) sums[i][j] += ((const Vector *)(end.c + i * end.stride))[j];                      \
-        FOR_TILE(i, j)((Vector *)(end.c + i * end.stride))[j] = sums[i][j];                                  \
+            FOR_TILE(i, j)                                                                                   \
+                sums[i][j] += ((const Vector *)(end.c + i * end.stride))[j];                                 \
+        FOR_TILE(i, j)                                                                                       \
+            ((Vector *)(end.c + i * end.stride))[j] = sums[i][j];                                            \
     }
 
 /* One row of the tile of C for each of the first lines of k, so that the misses do not come all at once. */

@@ -53,7 +53,8 @@ KERNEL(sp_rhs_phase, Arrays) {
         int64_t stride = args->layout.stride[axis];
         sum = sp_add_differences(sum, flux_at(args, at - stride, axis), flux_at(args, at, axis),
                                  flux_at(args, at + stride, axis));
-        UNROLLED for (int offset = -SP_HALO; offset <= SP_HALO; offset++) {
+        UNROLLED
+        for (int offset = -SP_HALO; offset <= SP_HALO; offset++) {
             double weight = sp_damping_weight(index[axis], args->scheme.size[axis], offset);
             if (weight != 0)
                 sum = sp_add_multiple(sum, weight, load(args, args->state, at + offset * stride));

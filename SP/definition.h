@@ -12,7 +12,7 @@ typedef Real UnalignedReal __attribute__((aligned(sizeof(double)), may_alias));
 
 enum { LANES = sizeof(Real) / sizeof(double) };
 
-#define FOR_LANES(lane) UNROLLED for (int lane = 0; (lane) < LANES; (lane)++)
+#define FOR_LANES(lane) FOR_UNROLLED(lane, LANES)
 
 /* A field in a back end's memory, with what it takes to find a point in it. */
 typedef struct {
@@ -99,12 +99,14 @@ PORTABLE bool lie_together(const Field *field, Points points) {
 PORTABLE void fetch(const Field *field, Points points, Real u[SP_COMPONENTS]) {
     int64_t apart = field->layout.stride[3];
     if (lie_together(field, points)) {
-        FOR_COMPONENTS(m) u[m] = *(const UnalignedReal *)(place_in(field, points, 0) + m * apart);
+        FOR_COMPONENTS(m)
+            u[m] = *(const UnalignedReal *)(place_in(field, points, 0) + m * apart);
         return;
     }
     FOR_COMPONENTS(m) {
         Real lanes = {0};
-        FOR_LANES(lane) LANE(lanes, lane) = place_in(field, points, lane)[m * apart];
+        FOR_LANES(lane)
+            LANE(lanes, lane) = place_in(field, points, lane)[m * apart];
         u[m] = lanes;
     }
 }
@@ -112,11 +114,13 @@ PORTABLE void fetch(const Field *field, Points points, Real u[SP_COMPONENTS]) {
 PORTABLE void put(const Field *field, Points points, const Real u[SP_COMPONENTS]) {
     int64_t apart = field->layout.stride[3];
     if (lie_together(field, points)) {
-        FOR_COMPONENTS(m) * (UnalignedReal *)(place_in(field, points, 0) + m * apart) = u[m];
+        FOR_COMPONENTS(m)
+            *(UnalignedReal *)(place_in(field, points, 0) + m * apart) = u[m];
         return;
     }
     FOR_COMPONENTS(m) {
-        FOR_LANES(lane) place_in(field, points, lane)[m * apart] = LANE(u[m], lane);
+        FOR_LANES(lane)
+            place_in(field, points, lane)[m * apart] = LANE(u[m], lane);
     }
 }
 
@@ -145,7 +149,8 @@ PORTABLE Real exact_at(int m, const Real s[3]) {
 PORTABLE void coordinates_of(const Grid *grid, Points points, Real s[3]) {
     FOR_AXES(d) {
         Real index = {0};
-        FOR_LANES(lane) LANE(index, lane) = (double)index_in_lane(points, d, lane);
+        FOR_LANES(lane)
+            LANE(index, lane) = (double)index_in_lane(points, d, lane);
         s[d] = index / grid->cells[d];
     }
 }
@@ -193,7 +198,7 @@ PORTABLE Real dissipation_entries(const Grid *grid, int d, Points points, int of
     if (d == points.axis &&
         !(is_inside(grid, d, points.index[d] - 2) && is_inside(grid, d, points.last + 2))) {
         FOR_LANES(lane)
-        LANE(entries, lane) = dissipation_entry(grid, d, index_in_lane(points, d, lane), offset);
+            LANE(entries, lane) = dissipation_entry(grid, d, index_in_lane(points, d, lane), offset);
     }
     return entries;
 }
@@ -202,7 +207,8 @@ PORTABLE Real dissipation_entries(const Grid *grid, int d, Points points, int of
 PORTABLE void add_operator(const Grid *grid, const Field *state, Points points, Real sum[SP_COMPONENTS]) {
     FOR_AXES(d) {
         double cells = grid->cells[d];
-        UNROLLED for (int offset = -2; offset <= 2; offset++) {
+        UNROLLED
+        for (int offset = -2; offset <= 2; offset++) {
             Real u[SP_COMPONENTS], entry = dissipation_entries(grid, d, points, offset);
             fetch(state, shifted(grid, points, d, offset), u);
             if (offset * offset <= 1)

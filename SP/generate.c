@@ -18,7 +18,8 @@ SPAN_KERNEL(sp_write_forcing, Portion) {
     FOR_BOX(stretch, span, args->interior) {
         Points points = points_at(&args->interior, stretch);
         Real sum[SP_COMPONENTS];
-        FOR_COMPONENTS(m) sum[m] = in_every_lane(0);
+        FOR_COMPONENTS(m)
+            sum[m] = in_every_lane(0);
         add_operator(&args->grid, &args->state, points, sum);
         FOR_COMPONENTS(m) {
             sum[m] = -sum[m];

@@ -8,7 +8,8 @@ typedef struct {
 
 PORTABLE void add_squares(double sums[SP_COMPONENTS], const Real values[SP_COMPONENTS], int64_t lanes) {
     FOR_LANES(lane) {
-        FOR_COMPONENTS(m) sums[m] += lane < lanes ? LANE(values[m], lane) * LANE(values[m], lane) : 0;
+        FOR_COMPONENTS(m)
+            sums[m] += lane < lanes ? LANE(values[m], lane) * LANE(values[m], lane) : 0;
     }
 }
 
@@ -20,7 +21,8 @@ SPAN_KERNEL(sp_sum_residuals, Summing) {
         residual_at(portion, points_at(&portion->interior, stretch), residual);
         add_squares(sums, residual, stretch.count);
     }
-    FOR_COMPONENTS(m) merge_real(&args->sums->residual[m], sums[m]);
+    FOR_COMPONENTS(m)
+        merge_real(&args->sums->residual[m], sums[m]);
 }
 
 SPAN_KERNEL(sp_sum_errors, Summing) {
@@ -33,11 +35,13 @@ SPAN_KERNEL(sp_sum_errors, Summing) {
         fetch(&portion->state, points, u);
         Real pressure = flow_of(u).p;
         FOR_LANES(lane)
-        unphysical += lane < stretch.count && !(LANE(u[0], lane) > 0 && LANE(pressure, lane) > 0);
-        FOR_COMPONENTS(m) u[m] -= exact_at(m, s);
+            unphysical += lane < stretch.count && !(LANE(u[0], lane) > 0 && LANE(pressure, lane) > 0);
+        FOR_COMPONENTS(m)
+            u[m] -= exact_at(m, s);
         add_squares(sums, u, stretch.count);
     }
-    FOR_COMPONENTS(m) merge_real(&args->sums->error[m], sums[m]);
+    FOR_COMPONENTS(m)
+        merge_real(&args->sums->error[m], sums[m]);
     merge_real(&args->sums->unphysical, unphysical);
 }
 

@@ -18,7 +18,8 @@ typedef struct {
 
 PORTABLE Real sound_of(Flow flow) {
     Real squared = 1.4 * flow.p * flow.volume, sound = squared;
-    FOR_LANES(lane) LANE(sound, lane) = sqrt(LANE(squared, lane));
+    FOR_LANES(lane)
+        LANE(sound, lane) = sqrt(LANE(squared, lane));
     return sound;
 }
 
@@ -72,7 +73,8 @@ PORTABLE void matrix_row(const Step *step, int d, int64_t i, Speeds before, Spee
                          int wave, Real row[5]) {
     const Grid *grid = &step->whole.grid;
     double cells = grid->cells[d], dt = step->dt;
-    UNROLLED for (int offset = -2; offset <= 2; offset++) {
+    UNROLLED
+    for (int offset = -2; offset <= 2; offset++) {
         row[2 + offset] = in_every_lane(dt * 0.25 * dissipation_entry(grid, d, i, offset));
     }
     row[1] += dt * cells * (-speed_of(before, wave) / 2 - before.k * cells);
@@ -90,8 +92,9 @@ PORTABLE Real *upper_of(const Step *step, int64_t worker, int64_t i, int wave, i
 PORTABLE void eliminate_line(const Step *step, int64_t worker, Points points, int d) {
     Real upper[2][SP_WAVES][2], y[2][SP_COMPONENTS];
     FOR_WAVES(wave)
-    upper[0][wave][0] = upper[0][wave][1] = upper[1][wave][0] = upper[1][wave][1] = in_every_lane(0);
-    FOR_COMPONENTS(m) y[0][m] = y[1][m] = in_every_lane(0);
+        upper[0][wave][0] = upper[0][wave][1] = upper[1][wave][0] = upper[1][wave][1] = in_every_lane(0);
+    FOR_COMPONENTS(m)
+        y[0][m] = y[1][m] = in_every_lane(0);
     Speeds before = speeds_at(&step->whole.state, points, d, 0),
            here = speeds_at(&step->whole.state, points, d, 1);
     for (int64_t i = 1; i < step->whole.grid.size[d] - 1; i++) {
@@ -150,7 +153,8 @@ PORTABLE void finish_point(const Step *step, Points points, int d, Real r[SP_COM
 
 PORTABLE void substitute_line(const Step *step, int64_t worker, Points points, int d) {
     Real next[SP_COMPONENTS], beyond[SP_COMPONENTS], x[SP_COMPONENTS];
-    FOR_COMPONENTS(m) next[m] = beyond[m] = in_every_lane(0);
+    FOR_COMPONENTS(m)
+        next[m] = beyond[m] = in_every_lane(0);
     for (int64_t i = step->whole.grid.size[d] - 2; i > 0; i--) {
         points.index[d] = i;
         fetch(&step->r, points, x);

@@ -6,9 +6,9 @@
 enum { SP_COMPONENTS = 5, SP_WAVES = 3 };
 enum { SP_HALO = 2 }; /* how far L reaches */
 
-#define FOR_COMPONENTS(m) UNROLLED for (int m = 0; (m) < SP_COMPONENTS; (m)++)
-#define FOR_AXES(axis) UNROLLED for (int axis = 0; (axis) < 3; (axis)++)
-#define FOR_WAVES(wave) UNROLLED for (int wave = 0; (wave) < SP_WAVES; (wave)++)
+#define FOR_COMPONENTS(m) FOR_UNROLLED(m, SP_COMPONENTS)
+#define FOR_AXES(axis) FOR_UNROLLED(axis, 3)
+#define FOR_WAVES(wave) FOR_UNROLLED(wave, SP_WAVES)
 
 /* The matrix that a component goes with: wave 0 moves at v, wave 1 at v + c and wave 2 at v - c. */
 PORTABLE int sp_wave_of(int component) {

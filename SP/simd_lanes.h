@@ -71,14 +71,17 @@ PORTABLE void trade_runs(Vector *a, Vector *b, int run) {
 /* Transposes a square of LANES vectors. Steps are in vectors. */
 PORTABLE void transpose(Vector *to, int64_t to_step, const Vector *from, int64_t from_step) {
     Vector square[LANES];
-    UNROLLED for (int row = 0; row < LANES; row++) square[row] = from[row * from_step];
-    UNROLLED for (int level = 0; level < 3; level++) {
-        UNROLLED for (int row = 0, run = 1 << level; row < LANES; row++) {
+    FOR_UNROLLED(row, LANES)
+        square[row] = from[row * from_step];
+    FOR_UNROLLED(level, 3) {
+        UNROLLED
+        for (int row = 0, run = 1 << level; row < LANES; row++) {
             if (run < LANES && !(row & run))
                 trade_runs(&square[row], &square[row | run], run);
         }
     }
-    UNROLLED for (int row = 0; row < LANES; row++) to[row * to_step] = square[row];
+    FOR_UNROLLED(row, LANES)
+        to[row * to_step] = square[row];
 }
 
 PORTABLE Mask first_lanes(int64_t count) {

@@ -6,9 +6,9 @@
 
 /* The plan that a class gets with no knobs set. */
 static bool default_plan(Plan *plan, Job *job, const Variant *variant, const Device *device,
-                         const Class *class) {
+                         const Class *entry) {
     Error ignored = {0};
-    JobSpec spec = {.class_name = (char[]){class->name, '\0'}};
+    JobSpec spec = {.class_name = (char[]){entry->name, '\0'}};
     return variant->backend == device->backend && job_outline(job, job->benchmark, &spec, &ignored) &&
            plan_make(plan, job, device, variant, &(Settings){0}, &ignored);
 }
@@ -20,18 +20,18 @@ static void print_classes(const Benchmark *benchmark, const Device *device) {
         if ((*variant)->backend == device->backend)
             append(headings, sizeof headings, ",>memory: %s", (*variant)->name);
     Table table = table_new(headings);
-    for (const Class *class = benchmark->classes; class->name; class ++) {
-        table_cell(&table, "  %c", class->name);
-        table_cell(&table, "%s", extents_text(class->size, benchmark->axes).text);
-        table_cell(&table, "%ld", class->steps);
+    for (const Class *entry = benchmark->classes; entry->name; entry++) {
+        table_cell(&table, "  %c", entry->name);
+        table_cell(&table, "%s", extents_text(entry->size, benchmark->axes).text);
+        table_cell(&table, "%ld", entry->steps);
         if (benchmark->has_dt)
-            table_cell(&table, "%g", class->dt);
+            table_cell(&table, "%g", entry->dt);
         for (const Variant *const *variant = benchmark->variants; *variant; variant++) {
             Plan plan;
             Job job = {.benchmark = benchmark};
             if ((*variant)->backend == device->backend)
                 table_cell(&table, "%s",
-                           default_plan(&plan, &job, *variant, device, class)
+                           default_plan(&plan, &job, *variant, device, entry)
                                ? bytes_text(plan_bytes(&plan)).text
                                : "-");
         }
@@ -40,15 +40,15 @@ static void print_classes(const Benchmark *benchmark, const Device *device) {
 }
 
 static void print_variant(const Benchmark *benchmark, const Variant *variant, const Device *device,
-                          const Class *class) {
+                          const Class *entry) {
     printf("\n  %s on %s: %s\n", variant->name, backend_names[variant->backend], variant->summary);
     if (!knob_count(variant->knobs))
         return;
     Plan plan;
     Job job = {.benchmark = benchmark};
-    bool planned = default_plan(&plan, &job, variant, device, class);
+    bool planned = default_plan(&plan, &job, variant, device, entry);
     Short headings = {""};
-    append(headings.text, sizeof headings.text, "    knob,default at %c,meaning,a sweep tries", class->name);
+    append(headings.text, sizeof headings.text, "    knob,default at %c,meaning,a sweep tries", entry->name);
     Table table = table_new(headings.text);
     for (int i = 0; i < knob_count(variant->knobs); i++) {
         char preset[KNOB_TEXT] = "-";

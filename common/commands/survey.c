@@ -41,7 +41,9 @@ static void report_first(const json_t *rows, const char *status, ExitCode code, 
     int count = 0;
     size_t index;
     json_t *row;
-    json_array_foreach(rows, index, row) if (field_is(row, "status", status) && count++ == 0) first = row;
+    json_array_foreach(rows, index, row)
+        if (field_is(row, "status", status) && count++ == 0)
+            first = row;
     if (!first)
         return;
     Name place = survey_place(first);
@@ -54,7 +56,9 @@ static void report_first(const json_t *rows, const char *status, ExitCode code, 
 static bool all_misused(const json_t *rows) {
     size_t index;
     json_t *row;
-    json_array_foreach(rows, index, row) if (field_number(row, "exit_code") != EXIT_USAGE) return false;
+    json_array_foreach(rows, index, row)
+        if (field_number(row, "exit_code") != EXIT_USAGE)
+            return false;
     return json_array_size(rows) > 0;
 }
 
@@ -68,7 +72,8 @@ static void report(const Survey *survey, json_t *rows, double threshold, Error *
     size_t index;
     json_t *row;
     if (survey->request.json)
-        json_array_foreach(rows, index, row) record_print(row);
+        json_array_foreach(rows, index, row)
+            record_print(row);
     else
         survey_print(rows);
     report_first(rows, "wrong", EXIT_WRONG, error);

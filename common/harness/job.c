@@ -54,10 +54,10 @@ bool variant_set_knob(const Benchmark *benchmark, const Variant *variant, Settin
 
 static const Class *class_named(const Benchmark *benchmark, const char *name, Error *error) {
     char names[64] = "";
-    for (const Class *class = benchmark->classes; class->name; class ++) {
-        if (toupper((unsigned char)name[0]) == class->name && !name[1])
-            return class;
-        append(names, sizeof names, "%s%c", *names ? ", " : "", class->name);
+    for (const Class *entry = benchmark->classes; entry->name; entry++) {
+        if (toupper((unsigned char)name[0]) == entry->name && !name[1])
+            return entry;
+        append(names, sizeof names, "%s%c", *names ? ", " : "", entry->name);
     }
     error_set(error, EXIT_USAGE, "%s has no class '%s'; it has %s, and U with --size", benchmark->title, name,
               names);
@@ -66,11 +66,11 @@ static const Class *class_named(const Benchmark *benchmark, const char *name, Er
 
 /* The smallest class that contains the size, or else the largest: its steps and dt suit that size. */
 static const Class *class_containing(const Benchmark *benchmark, const int64_t size[3]) {
-    const Class *class = benchmark->classes;
+    const Class *entry = benchmark->classes;
     for (int axis = 0; axis < 3; axis++)
-        while (class[1].name && max64(class->size[axis], 1) < size[axis])
-            class ++;
-    return class;
+        while (entry[1].name && max64(entry->size[axis], 1) < size[axis])
+            entry++;
+    return entry;
 }
 
 static bool parse_size(const Benchmark *benchmark, const char *text, int64_t size[3], Error *error) {
@@ -98,11 +98,11 @@ static bool check_size(const Job *job, Error *error) {
     return true;
 }
 
-static Job job_of_class(Job job, const Class *class) {
+static Job job_of_class(Job job, const Class *entry) {
     for (int axis = 0; axis < job.benchmark->axes; axis++)
-        job.size[axis] = class->size[axis];
-    job.steps = class->steps;
-    job.dt = class->dt;
+        job.size[axis] = entry->size[axis];
+    job.steps = entry->steps;
+    job.dt = entry->dt;
     return job;
 }
 
@@ -113,10 +113,10 @@ bool job_same_work(const Job *a, const Job *b) {
 /* Values that equal a class's are that class. */
 static void name_class(Job *job) {
     job->class_name = 'U';
-    for (const Class *class = job->benchmark->classes; class->name && !job->input; class ++) {
-        Job standard = job_of_class(*job, class);
+    for (const Class *entry = job->benchmark->classes; entry->name && !job->input; entry++) {
+        Job standard = job_of_class(*job, entry);
         if (job_same_work(job, &standard))
-            job->class_name = class->name;
+            job->class_name = entry->name;
     }
 }
 
@@ -140,11 +140,11 @@ bool job_outline(Job *job, const Benchmark *benchmark, const JobSpec *spec, Erro
                spec->sources.pattern_count ||
                (benchmark->implicit_file && access(benchmark->implicit_file, F_OK) == 0);
     bool named = spec->class_name && !(own && strcasecmp(spec->class_name, "U") == 0);
-    const Class *class =
+    const Class *entry =
         named ? class_named(benchmark, spec->class_name, error) : class_containing(benchmark, size);
-    if (!class)
+    if (!entry)
         return false;
-    *job = job_of_class(*job, class);
+    *job = job_of_class(*job, entry);
     if (spec->size)
         memcpy(job->size, size, sizeof size);
     return settle(job, spec, error);

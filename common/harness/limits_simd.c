@@ -34,7 +34,7 @@ uint64_t ISA_NAME(limit_read)(const uint64_t *words, int64_t count) {
     return total;
 }
 
-#define EACH_CHAIN UNROLLED for (int i = 0; i < CHAINS; i++)
+#define EACH_CHAIN FOR_UNROLLED(i, CHAINS)
 
 /* Defines a function that runs the chains, of which `step` gives the next value of x[i]. */
 #define CHAIN_KERNEL(name, Vector, Scalar, step)                                                             \

@@ -24,6 +24,10 @@
 #define UNROLLED _Pragma("GCC unroll 32")
 #endif
 
+#define FOR_UNROLLED(index, count)                                                                           \
+    UNROLLED                                                                                                 \
+    for (int index = 0; (index) < (count); (index)++)
+
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

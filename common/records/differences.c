@@ -102,7 +102,8 @@ static void compare_part(Search *search, const char *part) {
         }
     const char *key;
     if (changes > 1)
-        json_object_foreach(keys, key, value) compare_place(search, (Place){part, key});
+        json_object_foreach(keys, key, value)
+            compare_place(search, (Place){part, key});
     json_decref(keys);
 }
 

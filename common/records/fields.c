@@ -104,8 +104,10 @@ uint64_t value_digest(const json_t *value) {
     const char *key;
     json_t *item;
     size_t index;
-    json_array_foreach(value, index, item) digest += draw(value_digest(item), 2, index);
-    json_object_foreach((json_t *)value, key, item) digest += text_digest(value_digest(item), key);
+    json_array_foreach(value, index, item)
+        digest += draw(value_digest(item), 2, index);
+    json_object_foreach((json_t *)value, key, item)
+        digest += text_digest(value_digest(item), key);
     return digest;
 }
 

@@ -60,7 +60,9 @@ static int by_order(const void *first, const void *second) {
 static bool lists_what(const json_t *differences, const char *what) {
     size_t index;
     json_t *difference;
-    json_array_foreach(differences, index, difference) if (field_is(difference, "what", what)) return true;
+    json_array_foreach(differences, index, difference)
+        if (field_is(difference, "what", what))
+            return true;
     return false;
 }
 
@@ -73,8 +75,9 @@ static json_t *changes_at(Observations points, int before, int after) {
                                        (Observations){items + min64(after + NEAR_STEP, points.count) - 1, 1});
     size_t index;
     json_t *change;
-    json_array_foreach(near, index, change) if (!lists_what(changes, field_text(change, "what")))
-        json_array_append(changes, change);
+    json_array_foreach(near, index, change)
+        if (!lists_what(changes, field_text(change, "what")))
+            json_array_append(changes, change);
     json_decref(near);
     return changes;
 }

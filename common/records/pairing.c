@@ -60,9 +60,11 @@ static void pair_from(Pairing *pairing, Pair both,
 /* ---- Logs against records ---- */
 
 static bool can_cross(const Pair *old, const Pair *new) {
-    return old->old.count && !old->new.count &&new->new.count &&
-           !new->old.count &&is_logged(old->old.items->setup) != is_logged(new->new.items->setup) &&
-           is_plain_run(old->old.items->setup) && is_plain_run(new->new.items->setup);
+    Observations before = old->old, after = new->new;
+    if (!before.count || !after.count || old->new.count + new->old.count > 0)
+        return false;
+    const json_t *first = before.items->setup, *second = after.items->setup;
+    return is_logged(first) != is_logged(second) && is_plain_run(first) && is_plain_run(second);
 }
 
 static bool same_ranks(const Pair *old, const Pair *new) {

@@ -40,7 +40,8 @@ bool selection_visit(Selection selection, RecordVisitor visit, void *context, Er
     const char *number;
     json_t *record;
     if (records_visit(selection.paths, selection.count, keep_latest, &latest, error))
-        json_object_foreach(latest.kept, number, record) visit(record, context);
+        json_object_foreach(latest.kept, number, record)
+            visit(record, context);
     json_decref(latest.kept);
     json_decref(latest.queues);
     return !failed(error);

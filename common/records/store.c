@@ -48,7 +48,9 @@ static void offer_logged(json_t *record, void *reader) {
 static bool is_numbers(const json_t *value) {
     size_t index;
     json_t *item;
-    json_array_foreach(value, index, item) if (!json_is_number(item)) return false;
+    json_array_foreach(value, index, item)
+        if (!json_is_number(item))
+            return false;
     return json_is_array(value);
 }
 

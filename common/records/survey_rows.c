@@ -123,8 +123,9 @@ bool survey_rank(json_t *rows, double threshold, Error *error) {
         }
         json_array_clear(rows);
         const char *job, *kind;
-        json_object_foreach(jobs, job, kinds) json_object_foreach(kinds, kind, group)
-            rank_group(&ranking, group);
+        json_object_foreach(jobs, job, kinds)
+            json_object_foreach(kinds, kind, group)
+                rank_group(&ranking, group);
         json_decref(jobs);
     }
     free(ranking.entries);

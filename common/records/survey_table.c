@@ -68,9 +68,11 @@ void survey_print(const json_t *rows) {
     bool burn_in = false;
     size_t index;
     json_t *row;
-    json_array_foreach(rows, index, row) burn_in |= field_number(row, "rounds") > 1;
+    json_array_foreach(rows, index, row)
+        burn_in |= field_number(row, "rounds") > 1;
     Table table = table_new(burn_in ? "Job,Model,Host,Device,>Time,>To median,>Rounds,>Drift,Finding"
                                     : "Job,Model,Host,Device,>Time,>To median,Finding");
-    json_array_foreach(rows, index, row) add_row(&table, row, burn_in);
+    json_array_foreach(rows, index, row)
+        add_row(&table, row, burn_in);
     table_print(&table, stdout);
 }

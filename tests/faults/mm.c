@@ -69,11 +69,13 @@ static double to_eleven_bits(double value, int least_exponent) {
 }
 
 static void round_to_tf32(const Product *shape, void *matrix, int64_t count) {
+#pragma omp parallel for
     for (int64_t i = 0; i < count; i++)
         set_real(matrix, i, shape->fp64, to_eleven_bits(real_at(matrix, i, shape->fp64), -136));
 }
 
 static void round_to_fp16(const Product *shape, void *matrix, int64_t count) {
+#pragma omp parallel for
     for (int64_t i = 0; i < count; i++)
         set_real(matrix, i, shape->fp64, to_eleven_bits(real_at(matrix, i, shape->fp64), -24));
 }

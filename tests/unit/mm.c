@@ -81,8 +81,8 @@ TEST(mm_cpu_slices_and_forms_may_be_anything) {
 TEST(mm_thin_products_are_right) {
     static const char *const sizes[] = {"1x1x70001", "5000x1x3", "1x5000x3", "64x64x4100", "300x300x1"};
     FOR_EACH_BACKEND(backend)
-    for (int i = 0; i < COUNT_OF(sizes); i++)
-        EXPECT_VERIFIED("mm --backend %s --size %s", backend_names[backend], sizes[i]);
+        for (int i = 0; i < COUNT_OF(sizes); i++)
+            EXPECT_VERIFIED("mm --backend %s --size %s", backend_names[backend], sizes[i]);
 }
 
 TEST(mm_tiled_is_right_in_every_shape) {

@@ -212,12 +212,12 @@ static double fp64_nearly_overflowing(Cell cell) {
 TEST(mm_verifies_fp64_at_both_ends_of_its_range) {
     double (*const entries[])(Cell) = {fp64_subnormals, fp64_nearly_overflowing, whole_range};
     FOR_EACH_BACKEND(backend)
-    for (int i = 0; i < COUNT_OF(entries); i++) {
-        Operands operands;
-        Job job = job_for(entries[i], 50, PRECISION_FP64, &operands);
-        double error = accuracy_of("fp64", &job, backend, "tuned", NULL).error;
-        EXPECT(error > 0.01 && error < 2, "input %d: error %g", i, error);
-        free(operands.a);
-        free(operands.b);
-    }
+        for (int i = 0; i < COUNT_OF(entries); i++) {
+            Operands operands;
+            Job job = job_for(entries[i], 50, PRECISION_FP64, &operands);
+            double error = accuracy_of("fp64", &job, backend, "tuned", NULL).error;
+            EXPECT(error > 0.01 && error < 2, "input %d: error %g", i, error);
+            free(operands.a);
+            free(operands.b);
+        }
 }

@@ -34,10 +34,10 @@ static bool has_knob(const Subject *subject, const char *name) {
 }
 
 static void check_classes(const Subject *subject) {
-    for (const char *class = "SW"; *class; class ++) {
-        json_t *record = EXPECT_VERIFIED("%s --class %c", subject->words, *class);
+    for (const char *letter = "SW"; *letter; letter++) {
+        json_t *record = EXPECT_VERIFIED("%s --class %c", subject->words, *letter);
         const char *name = json_string_value(json_object_get(record, "class"));
-        EXPECT(name && *name == *class, "%s ran class %s", subject->words, name);
+        EXPECT(name && *name == *letter, "%s ran class %s", subject->words, name);
     }
 }
 
