@@ -78,10 +78,9 @@ typedef struct __attribute__((aligned(16))) {
     uint32_t words[4];
 } Four;
 
-PORTABLE Four *woven_four(const Loom *loom, Stretch squares, int lane, int i) {
-    const Course *course = &loom->course;
-    return (Four *)(loom->lines + squares.row * course->words +
-                    word_position(course, 32 * (squares.column + lane) + 4 * i));
+/* Squares are numbered through the lines, as their tasks are. */
+PORTABLE Four *woven_four(const Loom *loom, int64_t square, int i) {
+    return (Four *)(loom->lines + 32 * square + word_position(&loom->course, 4 * i));
 }
 
 PORTABLE void put_lanes(uint32_t *to, const Lanes *words, Stretch squares) {
@@ -116,37 +115,46 @@ SPAN_KERNEL(life_weave_rows, Loom) {
                 Four four;
                 FOR_UNROLLED(j, 4)
                     four.words[j] = square[4 * i + j].lanes[lane];
-                *woven_four(args, squares, lane, i) = four;
+                *woven_four(args, squares.task + lane, i) = four;
             }
     }
 }
 
+/* Stores one lane's words from `first` on. */
+PORTABLE void put_square(const Loom *loom, const Lanes square[32], int lane, int64_t task, int first) {
+    int64_t length = loom->course.length, across = loom->course.words / 32, whole_words = length / 32;
+    int64_t word = task % across + first * across;
+    uint32_t *packed = packed_row(&loom->grid, task / across);
+    UNROLLED
+    for (int i = first; i < 32; i++, word += across) {
+        if (word < whole_words)
+            packed[word] = square[i].lanes[lane];
+        else if (word < 2 * words_across(length))
+            packed[word] = word > whole_words ? 0 : square[i].lanes[lane] & ((1U << (length & 31)) - 1);
+    }
+}
+
+/* A long row is stored as vectors, up to its ragged end. A stretch of short rows runs on through them, since
+ * each transposition first waits for the stores before it. */
 SPAN_KERNEL(life_unweave_rows, Loom) {
-    int64_t length = args->course.length, across = args->course.words / 32, whole_words = length / 32;
+    int64_t across = args->course.words / 32;
     Lanes square[32] = {0};
-    FOR_STRETCHES(squares, span, across, LANES) {
+    FOR_STRETCHES(squares, span, across < LANES ? span.stop : across, LANES) {
         FOR_LANES(lane, squares)
             FOR_UNROLLED(i, 8) {
-                Four four = *woven_four(args, squares, lane, i);
+                Four four = *woven_four(args, squares.task + lane, i);
                 FOR_UNROLLED(j, 4)
                     square[4 * i + j].lanes[lane] = four.words[j];
             }
         transpose(square);
-        uint32_t *packed = packed_row(&args->grid, squares.row);
-        FOR_WORDS(i) {
-            int64_t first = squares.column + i * across;
-            if (first + squares.count <= whole_words) {
-                put_lanes(packed + first, &square[i], squares);
-                continue;
-            }
-            FOR_LANES(lane, squares) {
-                int64_t word = first + lane;
-                if (word < 2 * words_across(length))
-                    packed[word] = square[i].lanes[lane] & (word < whole_words   ? ~0U
-                                                            : word > whole_words ? 0
-                                                                                 : (1U << (length & 31)) - 1);
-            }
-        }
+        int stored = 0;
+        if (LANES > 1 && across >= LANES)
+            for (int64_t word = squares.column;
+                 stored < 32 && word + squares.count <= args->course.length / 32; word += across)
+                put_lanes(packed_row(&args->grid, squares.row) + word, &square[stored++], squares);
+        if (stored < 32)
+            FOR_LANES(lane, squares)
+                put_square(args, square, lane, squares.task + lane, stored);
     }
 }
 
