@@ -75,13 +75,13 @@ static void describe(const Job *job, const Search *search, const Finding *findin
     if (job->input)
         append(verdict->preface, sizeof verdict->preface, " Pass  Text   Length       Matches\n");
     for (int pass = 0; pass < search->passes; pass++) {
-        int64_t length = pattern_length(search_patterns(job), pass % search->pattern_count);
-        int64_t count = findings[pass].count;
+        json_int_t length = pattern_length(search_patterns(job), pass % search->pattern_count);
+        json_int_t count = (json_int_t)findings[pass].count;
         const char *text = text_name(job, search, pass);
         json_array_append_new(passes, json_pack("{ss sI sI ss}", "text", text, "length", length, "count",
                                                 count, "checksum", hex_text(findings[pass].checksum).text));
         if (job->input && pass < PASSES_LISTED)
-            append(verdict->preface, sizeof verdict->preface, " %4d  %-5s %7ld %13ld\n", pass, text, length,
+            append(verdict->preface, sizeof verdict->preface, " %4d  %-5s %7lld %13lld\n", pass, text, length,
                    count);
         total += findings[pass].count;
     }

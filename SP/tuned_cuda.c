@@ -89,7 +89,8 @@ static MapEncoder *map_encoder(Error *error) {
 
 static void map_view(View *view, Error *error) {
     const cuuint64_t size[] = {(cuuint64_t)view->doubles, (cuuint64_t)view->rows, (cuuint64_t)view->sheets};
-    const cuuint64_t strides[] = {view->row_stride * sizeof(double), view->sheet_stride * sizeof(double)};
+    const cuuint64_t strides[] = {(cuuint64_t)view->row_stride * sizeof(double),
+                                  (cuuint64_t)view->sheet_stride * sizeof(double)};
     const cuuint32_t box[] = {(cuuint32_t)view->pitch, (cuuint32_t)view->box_rows, 1}, steps[] = {1, 1, 1};
     MapEncoder *encode = map_encoder(error);
     if (!encode ||
