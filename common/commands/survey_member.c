@@ -16,6 +16,7 @@ enum { MOST_BURN_SAMPLES = 1000 };
 typedef struct {
     const Benchmark *benchmark;
     double seconds; /* in the round before, or 0 */
+    int64_t rounds;
     bool ended;
 } Entry;
 
@@ -73,6 +74,8 @@ static void run_entry(const Survey *survey, const Device *device, Entry *entry, 
         record = survey_unmeasured(&survey->request, device, entry->benchmark, &fault);
         entry->ended = true;
     }
+    /* Two short rounds can agree to the letter, and readers count such records once. */
+    json_object_set_new(record, "round", json_integer(++entry->rounds));
     record_print(record);
     if (survey->request.record_path && fault.code != EXIT_USAGE)
         records_append(survey->request.record_path, record, error);

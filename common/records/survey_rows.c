@@ -40,6 +40,7 @@ void survey_row_finish(json_t *row, int rank) {
             set_number(row, "drift", late / median_in(times, 0, third) - 1);
         json_object_del(row, "samples");
     }
+    json_object_del(row, "round");
     json_object_set_new(row, "rounds", json_integer((json_int_t)rounds));
     json_object_set_new(row, "rank", json_integer(rank));
 }

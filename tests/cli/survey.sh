@@ -36,6 +36,7 @@ test_a_device_that_fails_is_a_row() {
 test_a_burn_in_is_judged_by_its_end_and_shows_drift() {
     exits 0 gridmark survey sp "${small[@]}" --duration 1 --samples 2 --json --record records
     equal "$(rows .rounds)" "$(wc -l <records)"
+    jq -se 'map(.round) == [range(length) + 1]' records
     jq -se 'def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
         .[0] as $row | [.[1:][].seconds] | (length / 3 | ceil) as $third |
         (.[-$third:] | median) as $late | (.[:$third] | median) as $early |
