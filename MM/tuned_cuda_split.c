@@ -56,12 +56,13 @@ static Cut cut_of(const Plan *plan, Product product, int columns, int slices) {
     return (Cut){columns, slices, seconds};
 }
 
-/* The best of those that the user's knobs allow. */
+/* The best of those that the user's knobs allow. The mma form has no slices. */
 static Cut best_cut(const Plan *plan, Product product) {
     Cut best = cut_of(plan, product, 0, 1);
+    bool may_slice = plan->device->architecture == 90 && !plan_is_given(plan, "columns");
     for (int columns = 1; columns < COUNT_OF(wgmma_columns); columns++) {
-        bool may_slice = columns == SLICED_COLUMNS && !plan_is_given(plan, "columns");
-        for (int slices = 1; slices <= (may_slice ? plan->device->units : 1); slices++) {
+        int most = may_slice && columns == SLICED_COLUMNS ? plan->device->units : 1;
+        for (int slices = 1; slices <= most; slices++) {
             Cut cut = cut_of(plan, product, columns, slices);
             best = cut.seconds < best.seconds ? cut : best;
         }
