@@ -24,18 +24,28 @@ test_a_program_built_for_another_architecture_says_so() {
     holds err "rebuild with CUDA_ARCH="
 }
 
-test_class_s_passes_compute_sanitizer() {
+# sanitized ARGUMENTS...: each is one string of `gridmark run` arguments. They run side by side.
+sanitized() {
     use_gpu
     need compute-sanitizer
-    local tool variant pids=()
+    local tool arguments pid pids=()
     for tool in memcheck racecheck; do
-        for variant in tuned baseline vendor tiled; do
-            compute-sanitizer --tool $tool --error-exitcode 9 "$GRIDMARK" run --variant $variant --samples 1 \
-                >$tool-$variant.log 2>&1 &
+        for arguments in "$@"; do
+            # shellcheck disable=SC2086 # the string is several arguments
+            compute-sanitizer --tool $tool --error-exitcode 9 "$GRIDMARK" run $arguments --samples 1 \
+                >$tool-${#pids[@]}.log 2>&1 &
             pids+=($!)
         done
     done
     for pid in "${pids[@]}"; do
         wait "$pid" || fail "$(grep -h ========= ./*.log | head -n 40)"
     done
+}
+
+test_class_s_passes_compute_sanitizer() {
+    sanitized '--variant '{tuned,baseline,vendor,tiled}
+}
+
+test_mm_slices_pass_compute_sanitizer() {
+    sanitized 'mm --size 70x65x4100 --set slices=7 --variant '{tuned,tiled,'tiled --precision fp64'}
 }
