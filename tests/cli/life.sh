@@ -26,7 +26,7 @@ test_a_pattern_has_one_digest_in_either_format() {
 }
 
 test_golly_continues_a_saved_torus_to_class_s() {
-    command -v bgolly >/dev/null || skip "bgolly is not installed"
+    need bgolly
     exits 0 life --steps 40 --output soup.rle
     bgolly -m 60 soup.rle >golly
     holds golly "60: 4,598"

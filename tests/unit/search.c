@@ -57,8 +57,8 @@ static void check(const Trial *trial, Backend backend, const char *options) {
 
 static void check_tuned(const Trial *trial) {
     for (int isa = 0; isa <= (int)isa_best(); isa++) {
-        char options[64] = "--set isa=";
-        list_item(ISA_NAMES, isa, options + strlen(options), 16);
+        char options[64];
+        snprintf(options, sizeof options, "--set isa=%s", isa_name((Isa)isa));
         check(trial, BACKEND_CPU, options);
     }
     if (have_backend(BACKEND_CUDA)) {
