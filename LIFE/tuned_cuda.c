@@ -37,7 +37,7 @@ static int launch_tiles(Plan *plan, int shape, int64_t warps, int64_t block) {
                                       .function = life_tile_kernel(shape),
                                       .grid = shape_of(blocks, 1, 1),
                                       .block = shape_of(block, 1, 1),
-                                      .overlap = plan->device->architecture >= 90});
+                                      .overlap = true});
 }
 
 static int64_t choose_block(Plan *plan, int64_t preset) {

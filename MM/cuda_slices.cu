@@ -42,7 +42,7 @@ extern "C" Slices mm_plan_slices(Plan *plan, int count) {
                      product.fp64 ? (const void *)add_slices<double> : (const void *)add_slices<float>,
                      {divide_up(entries, THREADS / sharers), 1, 1},
                      {THREADS / sharers, sharers, 1}};
-    launch.overlap = plan->device->architecture >= 90;
+    launch.overlap = true;
     return {count, plan_launch(plan, launch), plan_scratch(plan, count * entries * real_bytes(product.fp64))};
 }
 

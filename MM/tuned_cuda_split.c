@@ -127,7 +127,7 @@ void mm_plan_split(Plan *plan) {
     int form = plan_choice(plan, "form", hopper ? FORM_WGMMA : FORM_MMA);
     Launch multiply = form == FORM_WGMMA ? plan_wgmma(plan, product, &split) : mm_mma_launch(split);
     Launch pack = mm_pack_launch(split);
-    pack.overlap = multiply.overlap = plan->device->architecture >= 90;
+    pack.overlap = multiply.overlap = true;
 
     Launch survey = mm_survey_launch(split, plan->device->units);
     plan_launch(plan, survey);
@@ -135,7 +135,7 @@ void mm_plan_split(Plan *plan) {
     plan_launch(plan, multiply);
     detail->fallback = mm_usual_tiling(plan);
     detail->fallback.slices = split.slices;
-    plan->launches[mm_plan_tiled(plan, detail->fallback)].overlap = pack.overlap;
+    plan->launches[mm_plan_tiled(plan, detail->fallback)].overlap = true;
     detail->slices = mm_plan_slices(plan, split.slices);
     detail->a = plan_side(plan, split.a, split.groups, TILE_ROWS * max64(multiply.cluster, 1));
     detail->b = plan_side(plan, split.b, split.groups, split.b.tile_lines);

@@ -25,7 +25,7 @@ static void add_launch(Plan *plan, const char *name, const void *function, Shape
                                .grid = grid,
                                .block = shape_of(threads, 1, 1),
                                .shared_bytes = shared_bytes,
-                               .overlap = plan->launch_count > 0 && plan->device->architecture >= 90});
+                               .overlap = plan->launch_count > 0});
 }
 
 static void reserve_scratch(Plan *plan, Search search, Detail *detail) {

@@ -33,7 +33,7 @@ static void add_launch(Plan *plan, const char *name, const void *function, int64
                                .grid = shape_of(blocks, 1, 1),
                                .block = shape_of(threads, 1, 1),
                                .shared_bytes = shared_bytes,
-                               .overlap = plan->device->architecture >= 90});
+                               .overlap = true});
 }
 
 /* ---- rhs ---- */

@@ -112,7 +112,7 @@ static void cuda_launch(const Device *device, const Launch *launch, const void *
     if (launch->cluster > 1)
         attributes[count++] = (cudaLaunchAttribute){.id = cudaLaunchAttributeClusterDimension,
                                                     .val.clusterDim = {(unsigned)launch->cluster, 1, 1}};
-    if (launch->overlap)
+    if (launch->overlap && device->architecture >= 90)
         attributes[count++] = (cudaLaunchAttribute){.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                                     .val.programmaticStreamSerializationAllowed = 1};
     if (launch->cooperative)

@@ -17,7 +17,7 @@ typedef struct {
     /* CUDA */
     int64_t shared_bytes; /* dynamic shared memory; the kernel's limit is raised to match */
     int cluster;          /* blocks along x in a cluster (sm_90); 0 for none */
-    bool overlap;         /* programmatic dependent launch (sm_90); the kernel waits for its inputs itself */
+    bool overlap;         /* may start early, from sm_90 on; the kernel waits for its inputs itself */
     bool cooperative;     /* all blocks are resident at once */
 
     /* Filled in by launch_check() on a GPU */
