@@ -39,11 +39,8 @@ PORTABLE uint64_t next_word(Row above, Row level, Row below, int64_t word, bool 
 
 PORTABLE Row row_of(const Grid *grid, int64_t row) {
     int64_t across = words_across(grid->width);
-    Row found = {grid->words + (row < 0              ? grid->height - 1
-                                : row < grid->height ? row
-                                                     : 0) *
-                                   across,
-                 across - 1, (int)((grid->width - 1) % 64)};
+    int64_t on_torus = row < 0 ? grid->height - 1 : row < grid->height ? row : 0;
+    Row found = {grid->words + on_torus * across, across - 1, (int)((grid->width - 1) % 64)};
     return found;
 }
 

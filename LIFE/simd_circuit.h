@@ -1,7 +1,6 @@
 /* circuit.h's functions for processors whose logic has only two inputs, where its gates would take 19.5
  * instructions a cell. Here a triple takes 4, merging two takes 6 for both their cells, and 10 finish a
- * cell: 17. The gates were found by simulated annealing. Define
- * Word first. */
+ * cell: 17. The gates were found by simulated annealing. Define Word first. */
 #pragma once
 
 #include "platform/portable.h"

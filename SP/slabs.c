@@ -67,7 +67,7 @@ SpLoan sp_plan_loan(Plan *plan, int64_t batch, int64_t spare_rows) {
     if (job->ranks > job->size[cut] - 2)
         error_set(plan->error, EXIT_USAGE,
                   "SP gives each rank a slab of the %ld interior points along %c, so it cannot use %d ranks",
-                  (job->size[cut] - 2), "xyz"[cut], job -> ranks);
+                  job->size[cut] - 2, "xyz"[cut], job -> ranks);
 
     SpLoan loan = {.batch = min64(batch, sp_share(job, 3 - cut, 0).extent), .layout = plan->layout};
     Layout *layout = &loan.layout;

@@ -158,8 +158,7 @@ static void end_run(Log *log) {
         json_decref(record);
     } else if (block->line || log->started_line) {
         notice("%s:%ld: %s is incomplete: it started and gave no result", log->lines->path,
-               (block->line ? block->line : log->started_line),
-               block->line ? block->name : log->started_name);
+               block->line ? block->line : log->started_line, block->line ? block->name : log->started_name);
     }
     memset(&log->block, 0, sizeof log->block);
     log->started_line = 0;
